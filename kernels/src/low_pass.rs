@@ -1,0 +1,155 @@
+//! A low-pass filter that runs one voice per lane.
+
+use std::f32::consts::{PI, SQRT_2};
+
+use crate::simd::{MAX_LANES, Vector};
+use crate::{FlushDenormals, Planar, Simd};
+
+/// One voice's two-pole Butterworth low-pass (a trapezoidal state-variable filter).
+///
+/// A new cutoff is reached gradually over the next call. From 0.45 of the sample rate up the
+/// filter is open and passes its input exactly; it engages and opens with no step.
+///
+/// ```
+/// use roomtone_kernels::{LowPass, Planar, Simd};
+///
+/// let mut voices = Planar::new(2, 512);
+/// for voice in voices.iter_mut() {
+///     voice.iter_mut().enumerate().for_each(|(n, sample)| *sample = (n as f32).sin());
+/// }
+/// let mut filters = [LowPass::new(200.0 / 48_000.0), LowPass::default()];
+/// Simd::default().low_pass(&mut filters, &mut voices);
+/// assert!(voices[0][500].abs() < 0.001 && voices[1][500] == 500f32.sin());
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct LowPass {
+    state: [f32; 2],
+    now: Coefficients,
+    target: Coefficients,
+    cutoff: f32,
+}
+
+/// Three feedback terms, then the share of the output that is filtered. The update that they
+/// describe never grows the state, and so neither does a blend of two sets.
+type Coefficients = [f32; 4];
+
+impl LowPass {
+    /// The cutoff, as a share of the sample rate, from which the filter is open.
+    pub const OPEN: f32 = 0.45;
+
+    /// A filter at rest. `cutoff` is a share of the sample rate; NaN is open.
+    pub fn new(cutoff: f32) -> Self {
+        let now = coefficients(cutoff);
+        Self { state: [0.0; 2], now, target: now, cutoff }
+    }
+
+    /// Heads for a new cutoff.
+    #[inline]
+    pub fn set_cutoff(&mut self, cutoff: f32) {
+        if cutoff != self.cutoff {
+            (self.cutoff, self.target) = (cutoff, coefficients(cutoff));
+        }
+    }
+
+    /// Whether the next call would leave the voice unchanged, and so can be skipped.
+    #[inline]
+    pub fn is_open(&self) -> bool {
+        self.now[3] == 0.0 && self.target[3] == 0.0
+    }
+
+    /// Forgets all input.
+    pub fn reset(&mut self) {
+        self.state = [0.0; 2];
+    }
+}
+
+impl Default for LowPass {
+    /// An open filter.
+    fn default() -> Self {
+        Self::new(Self::OPEN)
+    }
+}
+
+fn coefficients(cutoff: f32) -> Coefficients {
+    let engaged = cutoff < LowPass::OPEN;
+    let g = (PI * if engaged { cutoff.max(1e-5) } else { LowPass::OPEN }).tan();
+    let scale = 2.0 / (1.0 + g * (g + SQRT_2));
+    [scale - 1.0, scale * g, scale * g * g, f32::from(engaged)]
+}
+
+impl Simd {
+    /// Runs each of `filters` over the channel of `voices` with the same index, in place.
+    /// Samples that are not finite count as silence.
+    ///
+    /// # Panics
+    /// If there are more filters than channels.
+    pub fn low_pass(self, filters: &mut [LowPass], voices: &mut Planar) {
+        assert!(filters.len() <= voices.channels(), "more filters than channels");
+        let _mode = FlushDenormals::enable();
+        let simd = self.at_most(filters.len().next_power_of_two().max(8));
+        dispatch!(simd, V => {
+            for (group, filters) in filters.chunks_mut(V::LANES).enumerate() {
+                filter_group::<V>(filters, voices, group * V::LANES);
+            }
+        });
+    }
+}
+
+#[inline(always)]
+fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: usize) {
+    let frames = voices.frames();
+    if frames == 0 {
+        return;
+    }
+    let (mut now, mut step, mut state) = ([V::zero(); 4], [V::zero(); 4], [V::zero(); 2]);
+    for (lane, filter) in filters.iter_mut().enumerate() {
+        if filter.now[3] == 0.0 {
+            // Engage as if the first sample had always been there.
+            let sample = voices[first + lane][0];
+            filter.state = [0.0, if sample.abs() < 1e15 { sample } else { 0.0 }];
+        }
+        for k in 0..4 {
+            now[k].lanes_mut()[lane] = filter.now[k];
+            step[k].lanes_mut()[lane] = (filter.target[k] - filter.now[k]) / frames as f32;
+        }
+        for k in 0..2 {
+            state[k].lanes_mut()[lane] = filter.state[k];
+        }
+    }
+
+    let [mut band, mut low] = state;
+    let (mut by_voice, mut by_frame) = ([V::zero(); MAX_LANES], [V::zero(); MAX_LANES]);
+    for start in (0..frames).step_by(V::LANES) {
+        for (row, voice) in by_voice.iter_mut().zip(voices.iter().skip(first).take(filters.len())) {
+            *row = V::load_some(&voice[start..]).sanitized();
+        }
+        V::transpose(&by_voice, &mut by_frame);
+        let mut terms = now;
+        for k in 0..4 {
+            terms[k] = step[k].mul_add(V::splat(start as f32), now[k]);
+        }
+        for sample in &mut by_frame[..V::LANES.min(frames - start)] {
+            let [keep, cross, pull, wet] = terms;
+            let error = *sample - low;
+            let next_low = pull.mul_add(error, cross.mul_add(band, low));
+            band = cross.mul_add(error, keep * band);
+            let filtered_less_input = (low + next_low).mul_add(V::splat(0.5), V::zero() - *sample);
+            *sample = wet.mul_add(filtered_less_input, *sample);
+            low = next_low;
+            for k in 0..4 {
+                terms[k] = terms[k] + step[k];
+            }
+        }
+        V::transpose(&by_frame, &mut by_voice);
+        for (row, voice) in by_voice.iter().zip(voices.iter_mut().skip(first).take(filters.len())) {
+            row.store_some(&mut voice[start..]);
+        }
+    }
+
+    for (lane, filter) in filters.iter_mut().enumerate() {
+        // Targets with no flush-to-zero mode would otherwise linger in denormals.
+        let flushed = |value: f32| if value.abs() < 1e-20 { 0.0 } else { value };
+        filter.state = [flushed(band.lanes()[lane]), flushed(low.lanes()[lane])];
+        filter.now = filter.target;
+    }
+}

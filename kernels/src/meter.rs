@@ -1,0 +1,44 @@
+//! Peak and RMS levels.
+
+use crate::Simd;
+use crate::simd::Vector;
+
+/// The level of some samples, as linear amplitudes.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Level {
+    /// The largest magnitude.
+    pub peak: f32,
+    /// The root of the mean square.
+    pub rms: f32,
+}
+
+impl Simd {
+    /// Measures `samples`.
+    ///
+    /// ```
+    /// let level = roomtone_kernels::Simd::default().meter(&[0.0, -2.0, 0.0, 0.0]);
+    /// assert_eq!((level.peak, level.rms), (2.0, 1.0));
+    /// ```
+    pub fn meter(self, samples: &[f32]) -> Level {
+        dispatch!(self, V => measure::<V>(samples))
+    }
+}
+
+#[inline(always)]
+fn measure<V: Vector>(samples: &[f32]) -> Level {
+    let (mut peak, mut energy) = (V::zero(), 0.0);
+    // Sums move to `f64` before they grow large enough to swallow their terms.
+    for run in samples.chunks(1024) {
+        let mut squares = V::zero();
+        for samples in run.chunks(V::LANES) {
+            let sample = V::load_some(samples);
+            peak = peak.max(sample.abs());
+            squares = sample.mul_add(sample, squares);
+        }
+        energy += f64::from(squares.lanes().iter().sum::<f32>());
+    }
+    Level {
+        peak: peak.lanes().iter().fold(0.0, |peak, &lane| if lane > peak { lane } else { peak }),
+        rms: (energy / samples.len().max(1) as f64).sqrt() as f32,
+    }
+}

@@ -1,0 +1,213 @@
+//! The operations that kernels are written in.
+
+use std::ops::{Add, Mul, Sub};
+
+use bytemuck::Pod;
+
+/// Lanes in the widest vector, which is also a cache line.
+pub(crate) const MAX_LANES: usize = 16;
+
+const LANE_NUMBERS: [f32; MAX_LANES] =
+    [0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.];
+
+/// Makes a transparent wrapper round some floats `Pod`, and gives it `+`, `-` and `*`.
+macro_rules! vector_basics {
+    ([$($generics:tt)*] $Type:ty, |$a:ident, $b:ident| [$add:expr, $sub:expr, $mul:expr]) => {
+        // SAFETY: the type holds floats and nothing else.
+        unsafe impl<$($generics)*> bytemuck::Zeroable for $Type {}
+        // SAFETY: as above.
+        unsafe impl<$($generics)*> bytemuck::Pod for $Type {}
+        vector_basics!([$($generics)*] $Type, Add::add, |$a, $b| $add);
+        vector_basics!([$($generics)*] $Type, Sub::sub, |$a, $b| $sub);
+        vector_basics!([$($generics)*] $Type, Mul::mul, |$a, $b| $mul);
+    };
+    ([$($generics:tt)*] $Type:ty, $Operator:ident::$method:ident, |$a:ident, $b:ident| $body:expr) => {
+        impl<$($generics)*> std::ops::$Operator for $Type {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, $b: Self) -> Self {
+                let $a = self;
+                $body
+            }
+        }
+    };
+}
+
+/// 4, 8 or 16 lanes of `f32`.
+pub(crate) trait Vector:
+    Pod + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
+    const LANES: usize = size_of::<Self>() / size_of::<f32>();
+
+    fn splat(value: f32) -> Self;
+    fn max(self, other: Self) -> Self;
+    fn abs(self) -> Self;
+    /// Drops the fraction of lanes that fit an `i32`.
+    fn trunc(self) -> Self;
+    /// Zeroes the lanes that are NaN or larger in magnitude than `limit`.
+    fn zero_beyond(self, limit: Self) -> Self;
+    /// The sums of neighbouring lanes: those of `self`, then those of `other`.
+    fn add_pairs(self, other: Self) -> Self;
+    /// Whole-number lanes as indices, none above `last` whatever the lanes hold.
+    fn indices(self, last: u32) -> [u32; MAX_LANES];
+
+    /// Reads four floats for each lane and transposes them: result `k` holds every lane's `k`th.
+    ///
+    /// # Safety
+    /// `address(lane)` must be valid for reading four floats, for each lane.
+    unsafe fn load_transposed(address: impl Fn(usize) -> *const f32) -> [Self; 4];
+
+    /// `self * factor + addend`, fused where that is fast.
+    #[inline(always)]
+    fn mul_add(self, factor: Self, addend: Self) -> Self {
+        self * factor + addend
+    }
+
+    /// `addend - self * factor`, fused where that is fast.
+    #[inline(always)]
+    fn neg_mul_add(self, factor: Self, addend: Self) -> Self {
+        addend - self * factor
+    }
+
+    /// `samples[offset + k]` for `k` in `0..4` and each lane's whole-number offset.
+    ///
+    /// `samples` should be cut close to what the offsets span, but no shorter than two vectors:
+    /// a back end may then look them up in registers.
+    #[inline(always)]
+    fn taps(samples: &[f32], offsets: Self) -> [Self; 4] {
+        taps_from_memory(samples, offsets)
+    }
+
+    /// The first four columns of `LANES` rows that lie `stride` apart.
+    #[inline(always)]
+    fn columns(rows: &[f32], stride: usize) -> [Self; 4] {
+        assert!(stride <= rows.len() && (Self::LANES - 1) * stride + 4 <= rows.len());
+        // SAFETY: the last row's four floats end within `rows`, as just checked.
+        unsafe {
+            Self::load_transposed(
+                #[inline(always)]
+                |lane| rows.as_ptr().add(lane * stride),
+            )
+        }
+    }
+
+    /// Swaps rows and columns of the first `LANES` vectors.
+    #[inline(always)]
+    fn transpose(rows: &[Self; MAX_LANES], columns: &mut [Self; MAX_LANES]) {
+        let rows: &[f32] = bytemuck::cast_slice(rows);
+        for first in (0..Self::LANES).step_by(4) {
+            columns[first..first + 4].copy_from_slice(&Self::columns(&rows[first..], Self::LANES));
+        }
+    }
+
+    #[inline(always)]
+    fn zero() -> Self {
+        Self::zeroed()
+    }
+
+    /// 0, 1, 2 and so on.
+    #[inline(always)]
+    fn lane_numbers() -> Self {
+        Self::load(&LANE_NUMBERS)
+    }
+
+    #[inline(always)]
+    fn lanes(&self) -> &[f32] {
+        bytemuck::cast_slice(std::slice::from_ref(self))
+    }
+
+    #[inline(always)]
+    fn lanes_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(std::slice::from_mut(self))
+    }
+
+    #[inline(always)]
+    fn load(samples: &[f32]) -> Self {
+        let samples = &samples[..Self::LANES];
+        // SAFETY: the slice is one vector long, and any bits are a valid vector.
+        unsafe { samples.as_ptr().cast::<Self>().read_unaligned() }
+    }
+
+    #[inline(always)]
+    fn store(self, samples: &mut [f32]) {
+        let samples = &mut samples[..Self::LANES];
+        // SAFETY: the slice is one vector long.
+        unsafe { samples.as_mut_ptr().cast::<Self>().write_unaligned(self) }
+    }
+
+    /// Loads as many lanes as there are samples, and zeroes the rest.
+    #[inline(always)]
+    fn load_some(samples: &[f32]) -> Self {
+        if samples.len() >= Self::LANES {
+            return Self::load(samples);
+        }
+        let mut vector = Self::zero();
+        vector.lanes_mut()[..samples.len()].copy_from_slice(samples);
+        vector
+    }
+
+    /// Stores as many lanes as fit.
+    #[inline(always)]
+    fn store_some(self, samples: &mut [f32]) {
+        if samples.len() >= Self::LANES {
+            self.store(samples);
+        } else {
+            let spilled = self;
+            samples.copy_from_slice(&spilled.lanes()[..samples.len()]);
+        }
+    }
+
+    /// Silences NaN, infinity, and samples so large that sums of them could overflow.
+    #[inline(always)]
+    fn sanitized(self) -> Self {
+        self.zero_beyond(Self::splat(1e15))
+    }
+}
+
+#[inline(always)]
+pub(super) fn taps_from_memory<V: Vector>(samples: &[f32], offsets: V) -> [V; 4] {
+    assert!((4..1 << 24).contains(&samples.len()));
+    let indices = offsets.indices(samples.len() as u32 - 4);
+    // SAFETY: no index is closer than four to the end of `samples`.
+    unsafe {
+        V::load_transposed(
+            #[inline(always)]
+            |lane| samples.as_ptr().add(indices[lane] as usize),
+        )
+    }
+}
+
+/// Replaces each vector of `output` with `step(input, output)`, in order.
+#[inline(always)]
+pub(crate) fn update_from<V: Vector>(
+    input: &[f32],
+    output: &mut [f32],
+    mut step: impl FnMut(V, V) -> V,
+) {
+    assert_eq!(input.len(), output.len(), "input and output differ in length");
+    let (input, last_input) = input.split_at(input.len() / V::LANES * V::LANES);
+    let (output, last_output) = output.split_at_mut(input.len());
+    for (input, output) in input.chunks_exact(V::LANES).zip(output.chunks_exact_mut(V::LANES)) {
+        step(V::load(input), V::load(output)).store(output);
+    }
+    if !last_input.is_empty() {
+        step(V::load_some(last_input), V::load_some(last_output)).store_some(last_output);
+    }
+}
+
+/// Replaces each vector of `samples` with `step` of it, in order.
+#[inline(always)]
+pub(crate) fn update<V: Vector>(samples: &mut [f32], mut step: impl FnMut(V) -> V) {
+    let (whole, last) = samples.split_at_mut(samples.len() / V::LANES * V::LANES);
+    for samples in whole.chunks_exact_mut(V::LANES) {
+        step(V::load(samples)).store(samples);
+    }
+    if !last.is_empty() {
+        step(V::load_some(last)).store_some(last);
+    }
+}
+
+// SAFETY: two fields of one `Pod` type, laid out in order, leave no padding.
+unsafe impl<V: Vector> bytemuck::Zeroable for crate::fft::Complex<V> {}
+// SAFETY: as above.
+unsafe impl<V: Vector> Pod for crate::fft::Complex<V> {}
