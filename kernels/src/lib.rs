@@ -23,6 +23,7 @@
 //! | Gain and mixing | [`Simd::mix`], [`Ramp`], [`Glide`] |
 //! | Speakers | [`Speakers`], [`Panner`], [`Remix`], [`Simd::interleave`] |
 //! | Levels | [`Simd::meter`], [`Limiter`] |
+//! | Testing your own DSP | `testkit`, with the feature of that name |
 
 // Kernels index small arrays by lane; iterator adaptors may not inline into the dispatched body.
 #![allow(clippy::needless_range_loop)]
@@ -45,6 +46,8 @@ mod remix;
 mod resample;
 mod reverb;
 mod speakers;
+#[cfg(feature = "testkit")]
+pub mod testkit;
 
 pub use buffer::Planar;
 pub use convolve::{

@@ -4,7 +4,7 @@ mod decorrelator;
 mod delay_line;
 mod directional;
 mod synthetic;
-mod tuning;
+pub(crate) mod tuning;
 
 pub use decorrelator::Decorrelator;
 pub use directional::DirectionalReverb;

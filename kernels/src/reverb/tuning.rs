@@ -5,7 +5,7 @@ use std::f64::consts::TAU;
 use crate::Error;
 use crate::simd::MAX_LANES;
 
-pub(super) const LINES: usize = 16;
+pub(crate) const LINES: usize = 16;
 
 const SHORTEST_LINE_SECONDS: f64 = 0.011;
 const LONGEST_LINE_SECONDS: f64 = 0.053;
@@ -47,7 +47,7 @@ impl SyntheticSettings {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Tuning {
+pub(crate) struct Tuning {
     /// Taps off the input that, mixed, give each line a burst of echoes.
     pub taps: [usize; LINES],
     pub tap_gains: [f32; LINES],

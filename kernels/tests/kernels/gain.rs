@@ -1,0 +1,99 @@
+//! Mixing, ramps, the meter and interleaving.
+
+use roomtone_kernels::testkit::measure::click_db;
+use roomtone_kernels::testkit::reference;
+use roomtone_kernels::testkit::signals::{noise, sine};
+use roomtone_kernels::{Glide, Ramp, Simd};
+
+use crate::support::*;
+
+#[test]
+fn mixing_and_scaling_match_the_reference() {
+    let curved = Ramp { start: 0.3, slope: -1.0, curve: 1.5 };
+    for (simd, len, offset) in sweep() {
+        let (input, bus, silence) = (noise(1, len), noise(2, len), vec![0.0; len]);
+        for gain in [Ramp::constant(0.7), Ramp::linear(1.0, 0.0), curved] {
+            let mixed = guarded_pair(&input, &bus, offset, |i, o| simd.mix(i, gain, o));
+            let dirty = vec![f32::NAN; len];
+            let copied = guarded_pair(&input, &dirty, offset, |i, o| simd.copy_scaled(i, gain, o));
+            let scaled = guarded(&input, offset, |samples| simd.scale(samples, gain));
+            for (output, bus) in [(mixed, &bus), (copied, &silence), (scaled, &silence)] {
+                for (&actual, exact) in output.iter().zip(reference::mix(&input, gain, bus)) {
+                    assert!((f64::from(actual) - exact).abs() < 5e-7, "{simd} {len} {gain:?}");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn part_of_a_ramp_follows_the_whole() {
+    let ramp = Ramp { start: 0.3, slope: -1.0, curve: 1.5 };
+    for t in [0.0, 0.4, 1.0] {
+        assert!((ramp.part(0.25, 0.75).at(t) - ramp.at(0.25 + 0.5 * t)).abs() < 1e-6);
+    }
+}
+
+#[test]
+fn glides_neither_click_nor_overshoot() {
+    let targets = [0.0, 0.0, 0.0, 1.0, 1.0, 1.0, 0.0, 1.0, 0.0, 0.2, 1.0, 0.0, 0.0, 0.0, 0.0];
+    for (simd, period) in Simd::available().flat_map(|simd| [(simd, 240), (simd, 512)]) {
+        let frames = period * targets.len();
+        for mut samples in [sine(220.0, RATE, frames), vec![1.0; frames]] {
+            let (mut glide, input) = (Glide::new(0.0), samples.clone());
+            for (block, target) in samples.chunks_mut(period).zip(targets) {
+                glide.retarget(target);
+                simd.scale(block, glide.ramp());
+            }
+            at_most!(click_db(&samples, RATE, 1.0), -70.0, "gain click {period} {simd}");
+            assert!(samples.iter().zip(input).all(|(out, was)| out.abs() <= was.abs() + 1e-6));
+            assert!(glide.is_silent());
+        }
+    }
+}
+
+#[test]
+fn sanitize_and_the_meter_hear_broken_samples_as_silence() {
+    for (simd, len, offset) in sweep() {
+        let [broken, silenced] = poisoned(&noise(len as u64, len));
+        assert_eq!(guarded(&broken, offset, |samples| simd.sanitize(samples)), silenced);
+        let (peak, rms) = reference::meter(&silenced);
+        for samples in [silenced, broken] {
+            guarded(&samples, offset, |samples| {
+                let level = simd.meter(samples);
+                assert_eq!(f64::from(level.peak), peak, "{simd} {len}");
+                assert!((f64::from(level.rms) - rms).abs() <= 1e-6 * rms, "{simd} {len}");
+            });
+        }
+    }
+}
+
+#[test]
+fn the_meter_stays_accurate_over_long_input() {
+    let samples = vec![0.1; 2_000_000];
+    for simd in Simd::available() {
+        assert!((simd.meter(&samples).rms / 0.1 - 1.0).abs() < 1e-5, "{simd}");
+    }
+}
+
+#[test]
+fn interleaving_puts_every_sample_in_its_place_and_back() {
+    for (simd, len, offset) in sweep() {
+        for count in [1, 2, 3, 6, 12] {
+            let channels: Vec<_> = (0..count).map(|n| noise(n as u64, len)).collect();
+            let woven: Vec<_> = (0..len * count).map(|n| channels[n % count][n / count]).collect();
+            let dirty = vec![f32::NAN; woven.len()];
+            assert_eq!(guarded(&dirty, offset, |frames| simd.interleave(&channels, frames)), woven);
+            let mut split = vec![vec![f32::NAN; len]; count];
+            guarded(&woven, offset, |frames| simd.deinterleave(frames, &mut split));
+            assert_eq!(split, channels);
+        }
+    }
+}
+
+#[test]
+fn back_ends_are_found_by_name() {
+    assert!(Simd::available().count() >= 2);
+    assert!(Simd::available().all(|simd| simd.name().parse() == Ok(simd)));
+    assert!("mmx".parse::<Simd>().unwrap_err().to_string().contains("`mmx`"));
+}
