@@ -61,6 +61,12 @@ impl LowPass {
     pub fn reset(&mut self) {
         self.state = [0.0; 2];
     }
+
+    /// Whether the cutoff is about to move by over an octave. The third term goes as its square.
+    #[inline]
+    fn leaps(&self) -> bool {
+        self.target[2] > 4.0 * self.now[2] || self.now[2] > 4.0 * self.target[2]
+    }
 }
 
 impl Default for LowPass {
@@ -101,7 +107,7 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
     if frames == 0 {
         return;
     }
-    let (mut now, mut step, mut state) = ([V::zero(); 4], [V::zero(); 4], [V::zero(); 2]);
+    let (mut now, mut change, mut state) = ([V::zero(); 4], [V::zero(); 4], [V::zero(); 2]);
     for (lane, filter) in filters.iter_mut().enumerate() {
         if filter.now[3] == 0.0 {
             // Engage as if the first sample had always been there.
@@ -110,7 +116,7 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
         }
         for k in 0..4 {
             now[k].lanes_mut()[lane] = filter.now[k];
-            step[k].lanes_mut()[lane] = (filter.target[k] - filter.now[k]) / frames as f32;
+            change[k].lanes_mut()[lane] = filter.target[k] - filter.now[k];
         }
         for k in 0..2 {
             state[k].lanes_mut()[lane] = filter.state[k];
@@ -119,14 +125,24 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
 
     let [mut band, mut low] = state;
     let (mut by_voice, mut by_frame) = ([V::zero(); MAX_LANES], [V::zero(); MAX_LANES]);
+    let (mut terms, mut step, mut progress) = (now, [V::zero(); 4], V::zero());
+    let moving = filters.iter().any(|filter| filter.now != filter.target);
+    let leaps = filters.iter().any(LowPass::leaps).then_some(&*filters);
     for start in (0..frames).step_by(V::LANES) {
         for (row, voice) in by_voice.iter_mut().zip(voices.iter().skip(first).take(filters.len())) {
             *row = V::load_some(&voice[start..]).sanitized();
         }
         V::transpose(&by_voice, &mut by_frame);
-        let mut terms = now;
-        for k in 0..4 {
-            terms[k] = step[k].mul_add(V::splat(start as f32), now[k]);
+        // Straight stretches follow the curve, of one length so that the back ends agree.
+        if moving && start % MAX_LANES == 0 {
+            let end = frames.min(start + MAX_LANES);
+            let next = progress_at::<V>(end as f32 / frames as f32, leaps);
+            let pace = (next - progress) * V::splat(1.0 / (end - start) as f32);
+            for k in 0..4 {
+                terms[k] = change[k].mul_add(progress, now[k]);
+                step[k] = change[k] * pace;
+            }
+            progress = next;
         }
         for sample in &mut by_frame[..V::LANES.min(frames - start)] {
             let [keep, cross, pull, wet] = terms;
@@ -151,5 +167,29 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
         let flushed = |value: f32| if value.abs() < 1e-20 { 0.0 } else { value };
         filter.state = [flushed(band.lanes()[lane]), flushed(low.lanes()[lane])];
         filter.now = filter.target;
+    }
+}
+
+/// How far each lane's terms have gone at `t`: along an S-curve, unless it leaps.
+#[inline(always)]
+fn progress_at<V: Vector>(t: f32, leaps: Option<&[LowPass]>) -> V {
+    let mut progress = V::splat(t * t * (3.0 - 2.0 * t));
+    if let Some(filters) = leaps {
+        pace_leaps(filters, t, progress.lanes_mut());
+    }
+    progress
+}
+
+/// Blending terms moves the cutoff evenly in hertz, so a leap would cross the low octaves in a few
+/// frames, and click. This moves it evenly in octaves.
+#[cold]
+fn pace_leaps(filters: &[LowPass], t: f32, progress: &mut [f32]) {
+    // An even pace, which it takes this share of the call to reach and to leave.
+    const EASE: f32 = 0.2;
+    let shortfall = |from_end: f32| (EASE - from_end).max(0.0).powi(2) / (2.0 * EASE);
+    let eased = (t - EASE / 2.0 + shortfall(t) - shortfall(1.0 - t)) / (1.0 - EASE);
+    for (filter, progress) in filters.iter().zip(progress).filter(|(filter, _)| filter.leaps()) {
+        let ratio = (filter.target[2] / filter.now[2]).sqrt();
+        *progress = (ratio.powf(eased) - 1.0) / (ratio - 1.0);
     }
 }

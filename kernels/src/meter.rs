@@ -13,7 +13,7 @@ pub struct Level {
 }
 
 impl Simd {
-    /// Measures `samples`.
+    /// Measures `samples`. Those that are not finite count as silence.
     ///
     /// ```
     /// let level = roomtone_kernels::Simd::default().meter(&[0.0, -2.0, 0.0, 0.0]);
@@ -31,7 +31,7 @@ fn measure<V: Vector>(samples: &[f32]) -> Level {
     for run in samples.chunks(1024) {
         let mut squares = V::zero();
         for samples in run.chunks(V::LANES) {
-            let sample = V::load_some(samples);
+            let sample = V::load_some(samples).sanitized();
             peak = peak.max(sample.abs());
             squares = sample.mul_add(sample, squares);
         }

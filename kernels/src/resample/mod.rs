@@ -12,10 +12,11 @@ use crate::simd::{MAX_LANES, Vector};
 /// How to find the signal between its samples.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Interpolation {
-    /// Four-point Lagrange. A 5 kHz tone at 48 kHz comes out 58 dB clean. Pitching up aliases.
+    /// Four-point Lagrange. A 5 kHz tone at 48 kHz comes out 57 dB clean and 0.02 dB soft.
+    /// Pitching up aliases.
     Cubic,
-    /// A Kaiser-windowed sinc of 16 taps or more, over 80 dB clean up to a third of the sample
-    /// rate. When pitching up it narrows, so that what would alias below 0.37 of the output rate
+    /// A Kaiser-windowed sinc of 16 taps or more, over 80 dB clean up to 0.3 of the sample
+    /// rate. When pitching up it narrows, so that what would alias below 0.36 of the output rate
     /// is 80 dB down.
     Sinc,
 }
