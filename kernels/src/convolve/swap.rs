@@ -66,13 +66,16 @@ impl SwappableConvolver {
 
     /// Changes to `next`, as soon as any earlier swap is out of the way. Returns a convolver that
     /// is no longer needed, if there is one, so that it can be dropped off the audio thread.
+    /// `next` starts from silence, whatever it heard before.
     ///
     /// # Panics
     /// If `next` has other channel counts.
     #[must_use = "dropping a convolver frees memory"]
-    pub fn swap(&mut self, next: Convolver) -> Option<Convolver> {
+    pub fn swap(&mut self, mut next: Convolver) -> Option<Convolver> {
         let channels = (self.inputs.len(), self.outputs.len());
         assert_eq!((next.inputs(), next.outputs()), channels, "channel counts differ");
+        // One that was retired may still hold the tail that was cut short.
+        next.reset();
         self.waiting.replace(next).or_else(|| self.retired.take())
     }
 

@@ -16,7 +16,16 @@ pub(super) fn fade(partition: usize, kept: usize, whole: usize) -> f32 {
 /// fades included, is at most `share` of the whole. `energies` is by band, then by partition.
 pub(super) fn kept_partitions(energies: &[Vec<f64>], share: f64) -> Vec<usize> {
     let budget = share * energies.iter().flatten().sum::<f64>();
-    let losses: Vec<Vec<f64>> = energies.iter().map(|band| losses_by_length(band)).collect();
+    // A band's bins alternate with those of its mirror image. Cutting one without the other
+    // would fold the block over in time, so they are cut as a pair.
+    let bands = energies.len();
+    let pair = |band: usize| {
+        let mirror = &energies[bands - 1 - band];
+        let weight = click_weight((band as f64 + 0.5) / bands as f64);
+        let both = energies[band].iter().zip(mirror).map(|(a, b)| weight * (a + b));
+        losses_by_length(&both.collect::<Vec<_>>())
+    };
+    let losses: Vec<Vec<f64>> = (0..bands.div_ceil(2)).map(pair).collect();
     // At the best cut, one more partition saves the same energy in every band. Find that price.
     let cut_at = |price: f64| -> Vec<usize> {
         let cheapest = |losses: &Vec<f64>| {
@@ -37,7 +46,13 @@ pub(super) fn kept_partitions(energies: &[Vec<f64>], share: f64) -> Vec<usize> {
             high = price;
         }
     }
-    best
+    (0..bands).map(|band| best[band.min(bands - 1 - band)]).collect()
+}
+
+/// How many times over a loss counts at `frequency`, a share of the rate. A block's edges spread a
+/// low note upwards, falling by 6 dB an octave, and what a cut takes from that is heard as ticks.
+fn click_weight(frequency: f64) -> f64 {
+    1.0 + (0.35 / frequency).powi(2)
 }
 
 /// The energy lost by keeping 0, 1, 2 and so on of a band's partitions.
