@@ -72,7 +72,12 @@ impl Decorrelator {
 
     /// Frames of output still to come if the input stays silent.
     pub fn remaining_tail(&self) -> usize {
-        (TAIL_TRIPS * self.stages[2].1).saturating_sub(self.silent_frames)
+        self.tail_frames().saturating_sub(self.silent_frames)
+    }
+
+    /// Frames from an impulse until it sleeps.
+    pub(super) fn tail_frames(&self) -> usize {
+        TAIL_TRIPS * self.stages[1].1.max(self.stages[2].1)
     }
 
     /// Forgets all input.

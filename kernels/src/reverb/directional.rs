@@ -36,6 +36,7 @@ impl DirectionalReverb {
         speakers: Speakers,
         rate: u32,
     ) -> Result<Self, Error> {
+        Error::check_rate(rate)?;
         let channel = |index: usize| {
             let response =
                 responses.get(index % responses.len().max(1)).ok_or(Error::EmptyResponse)?;
@@ -73,7 +74,12 @@ impl DirectionalReverb {
     /// If there is no such channel.
     pub fn remaining_tail(&self, channel: usize) -> usize {
         let (convolver, decorrelator) = &self.channels[channel];
-        convolver.remaining_tail() + decorrelator.as_ref().map_or(0, Decorrelator::remaining_tail)
+        match (convolver.remaining_tail(), decorrelator) {
+            (tail, None) => tail,
+            (0, Some(decorrelator)) => decorrelator.remaining_tail(),
+            // The convolver's last frame will set the decorrelator ringing afresh.
+            (tail, Some(decorrelator)) => tail + decorrelator.tail_frames(),
+        }
     }
 
     /// Forgets all input.

@@ -12,6 +12,8 @@ const LONGEST_LINE_SECONDS: f64 = 0.053;
 const DIFFUSION_SECONDS: f64 = 0.013;
 /// Where `damping` sets the decay time.
 const HIGH_HZ: f64 = 8_000.0;
+const MID_HZ: f64 = 1_000.0;
+const MOST_EXTRA_MID_LOSS: f64 = 0.1;
 /// Levels are those of a response with unit energy at this rate, whatever the real one.
 const REFERENCE_RATE: f64 = 48_000.0;
 
@@ -20,7 +22,7 @@ const REFERENCE_RATE: f64 = 48_000.0;
 pub struct SyntheticSettings {
     /// RT60: seconds for the lows and mids to fall by 60 dB, from 0.05 to 100.
     pub decay: f32,
-    /// From 0, where all frequencies decay alike, to 1, where 8 kHz dies five times as fast.
+    /// From 0, where all frequencies decay alike, to 1, where 8 kHz dies up to five times as fast.
     pub damping: f32,
     /// Seconds before the first echo, up to 10.
     pub predelay: f32,
@@ -59,7 +61,16 @@ pub(crate) struct Tuning {
 
 impl Tuning {
     pub fn new(settings: SyntheticSettings, rate: u32) -> Self {
-        let (rate, decay) = (f64::from(rate), f64::from(settings.decay));
+        let mut tuning = Self::unscaled(settings, f64::from(rate));
+        let scale = Self::unscaled(settings, REFERENCE_RATE).energy().sqrt().recip() as f32;
+        tuning.tap_gains.iter_mut().for_each(|gain| *gain *= scale);
+        tuning
+    }
+
+    fn unscaled(settings: SyntheticSettings, rate: f64) -> Self {
+        // Damped highs steepen the fall of the whole, so the lows ring a little longer to make up.
+        let stretch = 1.0 + 0.06 * (f64::from(settings.damping) / 0.3).min(1.0);
+        let decay = stretch * f64::from(settings.decay);
         let mut seed = settings.variant.wrapping_mul(0x9e37_79b9) ^ 0x2545_f491;
         let mut random = || {
             seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
@@ -85,7 +96,9 @@ impl Tuning {
             let delay = ((size * seconds * rate) as usize).max(MAX_LANES + line);
             let tap = f64::from(settings.predelay) + size * DIFFUSION_SECONDS * place();
             let gain = 10f64.powf(-3.0 * delay as f64 / (rate * decay));
-            let pole = pole_for(gain.powf(extra_high_loss), high_hz / rate);
+            // One pole steep enough for a long line's highs would eat into its mids.
+            let steepest = pole_for(gain.powf(MOST_EXTRA_MID_LOSS), MID_HZ.min(high_hz) / rate);
+            let pole = pole_for(gain.powf(extra_high_loss), high_hz / rate).min(steepest);
             let sign = |random: f64| if random < 0.5 { -1.0 } else { 1.0 };
             tuning.delays[line] = delay;
             tuning.taps[line] = (tap * rate).round() as usize;
@@ -94,23 +107,18 @@ impl Tuning {
             tuning.feeds[line] =
                 (sign(random()) * gain * (1.0 - pole) / (LINES as f64).sqrt()) as f32;
         }
-        let scale = tuning.energy(rate).sqrt().recip() as f32;
-        tuning.tap_gains.iter_mut().for_each(|gain| *gain *= scale);
         tuning
     }
 
     /// The energy of one output for unit tap gains. Each trip through the lines keeps the mean of
     /// their power gains, and an output hears every trip.
-    fn energy(&self, rate: f64) -> f64 {
+    fn energy(&self) -> f64 {
         const POINTS: usize = 96;
         let at = |point: usize| {
-            let hz = (point as f64 + 0.5) / POINTS as f64 * REFERENCE_RATE / 2.0;
+            let frequency = (point as f64 + 0.5) / POINTS as f64 / 2.0;
             let kept = self.feeds.iter().zip(&self.poles).map(|(&feed, &pole)| {
                 let (feed, pole) = (f64::from(feed), f64::from(pole));
-                // The cosine is the reference rate's, so that a low rate is not made up for.
-                let bend = 2.0
-                    * (1.0 - (TAU * hz / REFERENCE_RATE).cos())
-                    * (REFERENCE_RATE / rate).powi(2);
+                let bend = 2.0 * (1.0 - (TAU * frequency).cos());
                 feed * feed / ((1.0 - pole).powi(2) + pole * bend)
             });
             let kept: f64 = kept.sum();
