@@ -56,7 +56,11 @@ pub fn band(samples: &[f32], rate: u32, hz: Range<f64>) -> Vec<f32> {
         let distance = n as f64 - reach as f64;
         let low_pass = |hz: f64| {
             let cutoff = (hz / f64::from(rate)).min(0.5);
-            if n == reach { 2.0 * cutoff } else { (TAU * cutoff * distance).sin() / (PI * distance) }
+            if n == reach {
+                2.0 * cutoff
+            } else {
+                (TAU * cutoff * distance).sin() / (PI * distance)
+            }
         };
         (low_pass(hz.end) - low_pass(hz.start)) * blackman_harris(distance / reach as f64)
     };
@@ -103,7 +107,11 @@ pub fn echo_density(response: &[f32], rate: u32, seconds: f64) -> f64 {
     let window = &response[frame(seconds - 0.01)..frame(seconds + 0.01)];
     let deviation = (energy(window) / window.len() as f64).sqrt();
     let beyond = window.iter().filter(|sample| f64::from(sample.abs()) > deviation).count();
-    if deviation.is_nan() { deviation } else { beyond as f64 / window.len() as f64 / GAUSSIAN_SHARE }
+    if deviation.is_nan() {
+        deviation
+    } else {
+        beyond as f64 / window.len() as f64 / GAUSSIAN_SHARE
+    }
 }
 
 /// The largest magnitude of the normalised cross-correlation, at lags up to `max_lag` either way.

@@ -122,7 +122,8 @@ pub fn meter(samples: &[f32]) -> (f64, f64) {
 pub fn synthetic_reverb(input: &[f32], rate: u32, settings: SyntheticSettings) -> [Vec<f64>; 4] {
     let Tuning { taps, tap_gains, delays, feeds, poles } = Tuning::new(settings, rate);
     let hadamard = |row: usize, values: &[f64; LINES]| -> f64 {
-        let signed = |n: usize| if (row & n).count_ones() & 1 == 0 { values[n] } else { -values[n] };
+        let signed =
+            |n: usize| if (row & n).count_ones() & 1 == 0 { values[n] } else { -values[n] };
         (0..LINES).map(signed).sum()
     };
     let mut written: Vec<[f64; LINES]> = Vec::new();

@@ -39,8 +39,12 @@ pub struct ConvolutionCase {
 pub fn convolution() -> impl Strategy<Value = ConvolutionCase> {
     let taps = prop_oneof![samples(1..=40), samples(1..=1_200)];
     let block = prop_oneof![Just(16), 16..=256usize];
-    (taps, block, bursts(), call_sizes())
-        .prop_map(|(taps, block, input, calls)| ConvolutionCase { taps, block, input, calls })
+    (taps, block, bursts(), call_sizes()).prop_map(|(taps, block, input, calls)| ConvolutionCase {
+        taps,
+        block,
+        input,
+        calls,
+    })
 }
 
 /// Somewhere to pan to.

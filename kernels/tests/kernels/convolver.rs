@@ -78,7 +78,8 @@ fn every_routing_joins_the_right_channels() {
             expected[output].iter_mut().zip(path).for_each(|(sum, sample)| *sum += sample);
         }
         for (simd, block) in Simd::available().flat_map(|simd| [(simd, 16), (simd, 128)]) {
-            let mut kernel = Convolver::with_routing(&response(simd, &taps, block), routing).unwrap();
+            let mut kernel =
+                Convolver::with_routing(&response(simd, &taps, block), routing).unwrap();
             let outputs = stream_channels(&inputs, expected.len(), &UNEVEN_CALLS, |i, o| {
                 kernel.process_channels(i, o)
             });

@@ -59,8 +59,10 @@ fn open_passes_exactly() {
 fn engaging_opening_and_jumping_do_not_click() {
     for simd in Simd::available() {
         for (block, hz) in [(512, 110.0), (512, 440.0), (256, 220.0)] {
-            for [a, b] in [[24e3, 100.0], [24e3, 500.0], [24e3, 4e3], [200.0, 15e3], [300.0, 600.0]] {
-                let cutoffs = [a, a, a, a, a, a, b, b, b, a, a, b, a, b, a, a, a, a].map(|hz| hz / 48e3);
+            for [a, b] in [[24e3, 100.0], [24e3, 500.0], [24e3, 4e3], [200.0, 15e3], [300.0, 600.0]]
+            {
+                let cutoffs =
+                    [a, a, a, a, a, a, b, b, b, a, a, b, a, b, a, a, a, a].map(|hz| hz / 48e3);
                 let output = swept(simd, &sine(hz, RATE, 18 * block), block, &cutoffs);
                 let click = click_db(&output[2 * block..], RATE, 1.0);
                 at_most!(click, CLICK_DB, "low-pass click {block} {hz} {a} {b} {simd}");

@@ -144,7 +144,8 @@ fn remixing_applies_its_matrix_and_loses_only_lfe() {
                 let exact: Vec<f64> = (0..53).map(sum).collect();
                 assert!(error_db(output, &exact) < EXACT_DB, "{from} to {to}");
             }
-            for input in (0..from.channels()).filter(|&n| Panner::new(from).direction(n).is_some()) {
+            for input in (0..from.channels()).filter(|&n| Panner::new(from).direction(n).is_some())
+            {
                 let gains: Vec<_> = (0..to.channels()).map(|n| remix.gain(input, n)).collect();
                 let least = if to.channels() > 2 { 0.9999 } else { 0.12 };
                 assert!((least..1.0001).contains(&energy(&gains)), "{from} to {to}, {input}");

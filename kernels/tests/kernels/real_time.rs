@@ -91,8 +91,7 @@ fn three_seconds_of_convolver_hold_under_six_megabytes() {
             let (kernel, held) = (kernel.unwrap(), held as f64);
             let reported = (kernel.bytes() + kernel.response().bytes()) as f64;
             at_most!((reported / held - 1.0).abs(), 0.1, "unreported share {simd} {block}");
-            let limit = if (128..=1_024).contains(&block) { 6.0 } else { 8.0 };
-            at_most!(held / 1e6, limit, "megabytes {simd} {block}");
+            at_most!(held / 1e6, 6.0, "megabytes {simd} {block}");
         }
     }
 }

@@ -33,9 +33,9 @@ fn five_kilohertz_at_pitch_1_37_is_clean() {
     let exact = |n| (TAU * 5_000.0 / 48_000.0 * (500.0 + 1.37 * f64::from(n))).sin();
     let exact: Vec<f64> = (0..4_000).map(exact).collect();
     for simd in Simd::available() {
-        for (how, limit) in [(Cubic, -57.0), (Sinc, -80.0)] {
+        for (how, limit, with_droop) in [(Cubic, -57.0, -50.0), (Sinc, -80.0, -80.0)] {
             let output = read(simd, how, &tone, Cursor::new(500.0, 1.37), 4_000);
-            at_most!(error_db(&output, &exact), limit - if how == Cubic { -7.0 } else { 0.0 }, "tone whole error {how:?} {simd}");
+            at_most!(error_db(&output, &exact), with_droop, "tone whole error {how:?} {simd}");
             // A slight loss of level is not dirt, so fit the level first.
             let fit = output.iter().zip(&exact).map(|(&a, b)| f64::from(a) * b).sum::<f64>()
                 / exact.iter().map(|b| b * b).sum::<f64>();
@@ -99,8 +99,10 @@ fn glides_follow_their_path_and_land_on_target() {
         for (from, to) in [(1.0, 2.0), (16.0, 0.0), (0.0, 16.0), (0.7, 0.69)] {
             for frames in [1, 5, 509] {
                 let cursor = Cursor::new(500.5, from).gliding_to(to, frames);
-                let position = |n: f64| 500.5 + n * (from + (to - from) * (n - 1.0) / 2.0 / frames as f64);
-                let exact: Vec<_> = (0..frames).map(|n| lagrange(&tone, position(n as f64))).collect();
+                let position =
+                    |n: f64| 500.5 + n * (from + (to - from) * (n - 1.0) / 2.0 / frames as f64);
+                let exact: Vec<_> =
+                    (0..frames).map(|n| lagrange(&tone, position(n as f64))).collect();
                 let error = error_db(&read(simd, how, &tone, cursor, frames), &exact);
                 at_most!(error, -85.0, "glide {how:?} {simd}");
                 let end = cursor.advanced(frames);

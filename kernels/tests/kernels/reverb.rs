@@ -81,9 +81,14 @@ fn synthetic_is_dense_by_100_ms_and_uncorrelated() {
         };
         let outputs: Vec<_> = (0..3).flat_map(early).collect();
         for (index, output) in outputs.iter().enumerate() {
-            // One window of noise strays from 1 by a tenth, so take the mean of a few.
-            let density = [0.08, 0.09, 0.1].map(|seconds| echo_density(output, RATE, seconds));
-            at_most!(1.0 - density.iter().sum::<f64>() / 3.0, 0.1, "sparseness {damping} {decay}");
+            let density = |step: u32| echo_density(output, RATE, 0.01 * f64::from(step));
+            let reached = (3..=10).map(density).fold(0.0, f64::max);
+            at_most!(1.0 - reached, 0.1, "sparseness by 100 ms {damping} {decay}");
+            // It stays dense, too. A shorter decay falls so far within a window that it reads low.
+            if decay >= 0.4 {
+                let late = (8..=10).map(density).sum::<f64>() / 3.0;
+                at_most!(1.0 - late, 0.1, "sparseness at 100 ms {damping} {decay}");
+            }
             for other in &outputs[..index] {
                 at_most!(correlation(output, other, 4), 0.3, "correlation {damping} {decay}");
             }

@@ -77,7 +77,9 @@ fn keeps_the_sound_of_measured_rooms() {
         let spec = reader.spec();
         let samples: Vec<f32> = match spec.sample_format {
             hound::SampleFormat::Float => reader.samples().map(Result::unwrap).collect(),
-            hound::SampleFormat::Int => reader.samples::<i32>().map(|s| s.unwrap() as f32).collect(),
+            hound::SampleFormat::Int => {
+                reader.samples::<i32>().map(|s| s.unwrap() as f32).collect()
+            }
         };
         let mut taps: Vec<f32> = samples.into_iter().step_by(spec.channels.into()).collect();
         let scale = roomtone_kernels::testkit::measure::energy(&taps).sqrt().recip();
