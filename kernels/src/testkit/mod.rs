@@ -10,18 +10,19 @@
 //!
 //! ```
 //! use roomtone_kernels::testkit::properties::Convolution;
+//! use roomtone_kernels::{Convolver, ImpulseResponse};
 //!
 //! let forgetful = Convolution::new(
-//!     |taps, _block| taps.to_vec(),
-//!     |taps, input, output| {
-//!         for (n, sample) in output.iter_mut().enumerate() {
-//!             *sample = taps.iter().zip(input[..=n].iter().rev()).map(|(h, x)| h * x).sum();
-//!         }
+//!     |taps, block| Convolver::new(&ImpulseResponse::new(taps, block).unwrap()),
+//!     |convolver, input, output| {
+//!         convolver.reset();
+//!         convolver.process(input, output);
 //!     },
-//!     |_taps| {},
+//!     Convolver::reset,
 //! );
-//! let failure = forgetful.independence_of_call_sizes().unwrap_err();
-//! assert_eq!((failure.case.taps.len(), failure.case.input.len()), (2, 1));
+//! let case = forgetful.independence_of_call_sizes().unwrap_err().case;
+//! assert_eq!(case.taps.len(), 2);
+//! assert_eq!(case.input.iter().filter(|&&sample| sample != 0.0).count(), 1);
 //! ```
 
 pub mod measure;
