@@ -1,0 +1,23 @@
+//! Audio on its way in: clips, files, streams, the host's own samples, and HRTFs.
+
+mod clip;
+#[cfg(feature = "files")]
+mod decoder;
+mod feed;
+mod hrtf;
+mod rate;
+#[cfg(feature = "files")]
+mod stream;
+#[cfg(feature = "files")]
+mod wav_chunks;
+
+pub use clip::Clip;
+pub(crate) use clip::{Content, Samples};
+#[cfg(feature = "files")]
+pub use decoder::Decoder;
+pub use feed::Feed;
+pub(crate) use feed::FeedReader;
+pub use hrtf::Hrtf;
+pub(crate) use rate::convert_response;
+#[cfg(feature = "files")]
+pub(crate) use stream::{StreamHandle, Streamer};

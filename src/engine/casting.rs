@@ -1,0 +1,135 @@
+//! Decides which emitters get voices: first each sound's limit, then the engine's cap.
+
+use std::cmp::Reverse;
+
+use slotmap::DenseSlotMap;
+
+use super::emitter::Emitter;
+use super::library::PreparedSound;
+use crate::{Limit, VoiceId};
+
+/// A challenger must be this much louder (3 dB), or two alike would keep changing places.
+const INCUMBENCY: f32 = 1.4;
+/// Quieter than this (-140 dB) is out of earshot.
+pub(super) const FAINTEST: f32 = 1e-7;
+
+pub(super) struct Casting {
+    pub max_voices: usize,
+    candidates: Vec<Candidate>,
+    /// The emitters that get a voice for at least one layer.
+    pub cast: Vec<VoiceId>,
+}
+
+struct Candidate {
+    /// Priority, then loudness.
+    rank: u64,
+    emitter: VoiceId,
+    layer: u8,
+}
+
+impl Casting {
+    pub fn new(max_voices: usize) -> Self {
+        Self { max_voices, candidates: Vec::new(), cast: Vec::new() }
+    }
+
+    /// Enters each of an emitter's audible layers for a voice.
+    #[inline]
+    pub fn enter(&mut self, id: VoiceId, emitter: &Emitter, sound: &PreparedSound) {
+        let priority = sound.sound.priority.to_bits();
+        // Flipped so that the bits of floats of either sign are in order.
+        let priority = u64::from(if priority >> 31 == 0 { priority | 1 << 31 } else { !priority });
+        for layer in 0..emitter.layers(sound) {
+            let loudness = emitter.loudness * emitter.layer_gain(sound, layer);
+            if loudness > FAINTEST && emitter.finished_layers & 1 << layer == 0 {
+                let loudness =
+                    if emitter.voices[layer].is_some() { loudness * INCUMBENCY } else { loudness };
+                let rank = priority << 32 | u64::from(loudness.to_bits());
+                self.candidates.push(Candidate { rank, emitter: id, layer: layer as u8 });
+            }
+        }
+    }
+
+    /// Gives a sound's limited places to its contenders, and enters those that get one.
+    /// One-shots that do not are added to `ended`.
+    pub fn apply_limit(
+        &mut self,
+        sound: &mut PreparedSound,
+        emitters: &mut DenseSlotMap<VoiceId, Emitter>,
+        ended: &mut Vec<VoiceId>,
+    ) {
+        let mut contenders = std::mem::take(&mut sound.now.contenders);
+        let places = sound.sound.max_instances.unwrap_or(usize::MAX).min(contenders.len());
+        let claim = |&id: &VoiceId| {
+            let emitter = &emitters[id];
+            let (merit, order) = match sound.sound.limit {
+                Limit::Reject | Limit::Merge => (u32::from(emitter.admitted), !emitter.serial),
+                Limit::Oldest => (0, emitter.serial),
+                Limit::Quietest => {
+                    let is_waiting = !emitter.admitted && !emitter.cued;
+                    (
+                        (emitter.loudness * if is_waiting { 1.0 } else { INCUMBENCY }).to_bits(),
+                        emitter.serial,
+                    )
+                }
+            };
+            // One that is fading out makes way for any that is not.
+            Reverse((!emitter.stopping, merit, order))
+        };
+        if places < contenders.len() {
+            contenders.select_nth_unstable_by_key(places, claim);
+        }
+        let (winners, losers) = contenders.split_at_mut(places);
+        winners.sort_unstable_by_key(|&id| emitters[id].serial);
+
+        for &id in &*losers {
+            let leader = winners[emitters[id].serial as usize % places];
+            let Some([loser, leader]) = emitters.get_disjoint_mut([id, leader]) else { continue };
+            loser.admitted = false;
+            if !loser.is_looping(sound) && loser.feed.is_none() {
+                ended.push(id);
+            } else if sound.sound.limit == Limit::Merge
+                && loser.feed.is_none()
+                && leader.is_looping(sound)
+            {
+                loser.next_merged = leader.next_merged.replace(id);
+                leader.loudness = (leader.loudness + loser.loudness)
+                    .min(leader.loudness.max(sound.sound.merge_ceiling));
+                // It can then take over the voice with no seam.
+                if leader.voices.iter().any(Option::is_some)
+                    || loser.voices.iter().all(Option::is_none)
+                {
+                    (loser.playhead, loser.picks, loser.follow) =
+                        (leader.playhead, leader.picks, leader.voices);
+                    loser.random_pitch = leader.random_pitch;
+                } else {
+                    (leader.playhead, leader.picks, leader.follow) =
+                        (loser.playhead, loser.picks, loser.voices);
+                    leader.random_pitch = loser.random_pitch;
+                }
+            }
+        }
+        for &id in &*winners {
+            emitters[id].admitted = true;
+            self.enter(id, &emitters[id], sound);
+        }
+        contenders.drain(..).for_each(|id| emitters[id].cued = false);
+        sound.now.contenders = contenders;
+    }
+
+    /// Picks the best of those entered, up to the cap.
+    pub fn choose(&mut self, emitters: &mut DenseSlotMap<VoiceId, Emitter>) {
+        if self.candidates.len() > self.max_voices {
+            self.candidates
+                .select_nth_unstable_by_key(self.max_voices, |candidate| Reverse(candidate.rank));
+            self.candidates.truncate(self.max_voices);
+        }
+        self.cast.clear();
+        for Candidate { emitter: id, layer, .. } in self.candidates.drain(..) {
+            let wanted = &mut emitters[id].wanted_layers;
+            if *wanted == 0 {
+                self.cast.push(id);
+            }
+            *wanted |= 1 << layer;
+        }
+    }
+}

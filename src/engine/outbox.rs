@@ -1,0 +1,147 @@
+//! The game thread's end of the protocol: slots, events, and the snapshot being written.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use roomtone_kernels::{Interpolation, LowPass};
+
+use crate::Config;
+use crate::protocol::{
+    Event, GameEnd, Meters, NodeSlot, NodeTargets, Returned, Route, Snapshot, VoiceSlot,
+    VoiceStart, VoiceTargets, Wire,
+};
+use crate::render::Node;
+
+/// Routes quieter than this (-140 dB) are not worth mixing.
+const FAINTEST: f32 = 1e-7;
+
+pub(super) struct Outbox {
+    end: GameEnd,
+    /// Of the snapshot that will be published next.
+    serial: u64,
+    /// The lowest goes first, which keeps the renderer's batches full.
+    free_voices: BinaryHeap<Reverse<VoiceSlot>>,
+    free_nodes: BinaryHeap<Reverse<NodeSlot>>,
+    /// By node slot.
+    fed: Vec<bool>,
+    /// Where the routes of the voice or node being written begin.
+    first_route: usize,
+}
+
+impl Outbox {
+    pub fn new(end: GameEnd, config: &Config) -> Self {
+        let slots = |count: usize| (0..count).map(|slot| Reverse(slot as u16)).collect();
+        let (free_voices, free_nodes) = (slots(config.voice_slots()), slots(config.node_slots()));
+        Self {
+            end,
+            serial: 1,
+            free_voices,
+            free_nodes,
+            fed: vec![false; config.node_slots()],
+            first_route: 0,
+        }
+    }
+
+    pub fn meters(&self) -> &Meters {
+        &self.end.meters
+    }
+
+    pub fn is_awake(&self, node: NodeSlot) -> bool {
+        self.meters().awake[usize::from(node)].load(std::sync::atomic::Ordering::Relaxed)
+    }
+
+    /// Sends a voice to the renderer, if a slot is free. It plays for as long as it is written.
+    pub fn start(&mut self, start: impl FnOnce() -> Option<VoiceStart>) -> Option<VoiceSlot> {
+        let start = self.free_voices.peek().and_then(|_| start())?;
+        let Reverse(slot) = self.free_voices.pop()?;
+        self.send(Event::Start(slot, start));
+        Some(slot)
+    }
+
+    /// Sends a node to the renderer, if a slot is free. It stays for as long as it is written.
+    pub fn install(&mut self, node: impl FnOnce() -> Option<Box<Node>>) -> Option<NodeSlot> {
+        let node = self.free_nodes.peek().and_then(|_| node())?;
+        let Reverse(slot) = self.free_nodes.pop()?;
+        self.send(Event::Install(slot, node));
+        Some(slot)
+    }
+
+    fn send(&mut self, event: Event) {
+        let sent = self.end.events.push((self.serial, event));
+        debug_assert!(sent.is_ok(), "the queue has room for every slot");
+    }
+
+    pub fn take_returned(&mut self) -> Option<Returned> {
+        let returned = self.end.returns.pop().ok()?;
+        match returned {
+            Returned::Voice { slot, .. } => self.free_voices.push(Reverse(slot)),
+            Returned::Node(slot, _) => self.free_nodes.push(Reverse(slot)),
+        }
+        Some(returned)
+    }
+
+    fn snapshot(&mut self) -> &mut Snapshot {
+        self.end.snapshots.input_buffer_mut()
+    }
+
+    pub fn begin_snapshot(&mut self, interpolation: Interpolation) {
+        let snapshot = self.end.snapshots.input_buffer_mut();
+        (snapshot.serial, snapshot.interpolation) = (self.serial, interpolation);
+        snapshot.voices.clear();
+        snapshot.nodes.clear();
+        snapshot.routes.clear();
+        self.fed.fill(false);
+        self.first_route = 0;
+    }
+
+    /// Adds a route to the voice or node that is written next.
+    #[inline]
+    pub fn route(&mut self, from: usize, node: NodeSlot, channel: usize, gain: f32) {
+        if gain > FAINTEST {
+            let wire = Wire { from: from as u8, channel: channel as u8, node };
+            self.snapshot().routes.push(Route { wire, gain: gain.min(1e12) });
+        }
+    }
+
+    fn take_routes(&mut self) -> std::ops::Range<usize> {
+        let end = self.snapshot().routes.len();
+        std::mem::replace(&mut self.first_route, end)..end
+    }
+
+    /// Voices are written before nodes.
+    #[inline]
+    pub fn write_voice(
+        &mut self,
+        slot: VoiceSlot,
+        targets: impl FnOnce(std::ops::Range<usize>) -> VoiceTargets,
+    ) {
+        let routes = self.take_routes();
+        let snapshot = self.end.snapshots.input_buffer_mut();
+        snapshot.routes[routes.clone()]
+            .iter()
+            .for_each(|route| self.fed[usize::from(route.wire.node)] = true);
+        put(&mut snapshot.voices, slot, targets(routes));
+    }
+
+    pub fn write_node(&mut self, slot: NodeSlot, cutoff: Option<f32>) {
+        let (routes, fed) = (self.take_routes(), self.fed[usize::from(slot)]);
+        put(
+            &mut self.snapshot().nodes,
+            slot,
+            NodeTargets { fed, cutoff: cutoff.unwrap_or(LowPass::OPEN), routes },
+        );
+    }
+
+    pub fn publish(&mut self) {
+        self.end.snapshots.publish();
+        self.serial += 1;
+    }
+}
+
+#[inline]
+fn put<T: Clone>(slots: &mut Vec<Option<T>>, slot: u16, value: T) {
+    if slots.len() <= usize::from(slot) {
+        slots.resize(usize::from(slot) + 1, None);
+    }
+    slots[usize::from(slot)] = Some(value);
+}

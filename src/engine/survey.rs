@@ -1,0 +1,193 @@
+//! Finds each positioned emitter's room, and roughly how well it can be heard. This is the part of
+//! an update that grows with the emitters, so it runs in parallel.
+
+use std::sync::Arc;
+
+use atomic_refcell::AtomicRefCell;
+use glam::Vec3;
+
+use super::ear::{Ear, Falloff};
+use crate::jobs::{Board, Foreman, Jobs};
+use crate::limits::MAX_EMITTERS;
+use crate::world::{Place, Propagation};
+
+/// Probes in one job.
+const CHUNK: usize = 1_024;
+/// A guess at what bending round each door takes.
+const DOOR_LOSS: f32 = 0.3;
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Probe {
+    pub position: Vec3,
+    pub place: Place,
+    /// About the gain that distance, doors and walls leave. 0 is out of earshot.
+    pub audibility: f32,
+    falloff: Falloff,
+    in_use: bool,
+    moved: bool,
+}
+
+#[derive(Default)]
+struct Chunk {
+    probes: Vec<Probe>,
+    lookups: usize,
+}
+
+/// What the probes are measured against.
+#[derive(Clone)]
+struct Brief {
+    propagation: Arc<Propagation>,
+    listener: Vec3,
+    zoom: f32,
+    new_geometry: bool,
+}
+
+pub(super) struct Survey {
+    chunks: Vec<Chunk>,
+    free: Vec<usize>,
+    surveyors: Arc<Surveyors>,
+    foreman: Foreman,
+    geometry: std::sync::Weak<crate::world::Geometry>,
+}
+
+/// Where chunks are lent to the threads.
+pub(super) struct Surveyors {
+    board: Board,
+    brief: AtomicRefCell<Option<Brief>>,
+    chunks: Vec<AtomicRefCell<Chunk>>,
+}
+
+impl Survey {
+    pub fn new(surveyors: Arc<Surveyors>, foreman: Foreman) -> Self {
+        Self {
+            chunks: Vec::new(),
+            free: Vec::new(),
+            surveyors,
+            foreman,
+            geometry: Default::default(),
+        }
+    }
+
+    pub fn add(&mut self, position: Vec3, falloff: Falloff) -> usize {
+        let index = self.free.pop().unwrap_or_else(|| {
+            if self.chunks.last().is_none_or(|chunk| chunk.probes.len() == CHUNK) {
+                self.chunks.push(Chunk::default());
+            }
+            let last = self.chunks.len() - 1;
+            self.chunks[last].probes.push(Probe::default());
+            last * CHUNK + self.chunks[last].probes.len() - 1
+        });
+        *self.get_mut(index) =
+            Probe { position, falloff, in_use: true, moved: true, ..Probe::default() };
+        index
+    }
+
+    pub fn remove(&mut self, index: usize) {
+        self.get_mut(index).in_use = false;
+        self.free.push(index);
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> &Probe {
+        &self.chunks[index / CHUNK].probes[index % CHUNK]
+    }
+
+    #[inline]
+    fn get_mut(&mut self, index: usize) -> &mut Probe {
+        &mut self.chunks[index / CHUNK].probes[index % CHUNK]
+    }
+
+    #[inline]
+    pub fn set_position(&mut self, index: usize, position: Vec3) {
+        let probe = self.get_mut(index);
+        probe.moved |= probe.position != position;
+        probe.position = position;
+    }
+
+    pub fn set_falloff(&mut self, index: usize, falloff: Falloff) {
+        self.get_mut(index).falloff = falloff;
+    }
+
+    /// How many probes the last run had to look up.
+    pub fn lookups(&self) -> usize {
+        self.chunks.iter().map(|chunk| chunk.lookups).sum()
+    }
+
+    pub fn run(&mut self, propagation: &Arc<Propagation>, ear: &Ear) {
+        let geometry = Arc::downgrade(&propagation.geometry);
+        let new_geometry = !std::mem::replace(&mut self.geometry, geometry).ptr_eq(&self.geometry);
+        let brief = Brief {
+            propagation: propagation.clone(),
+            listener: ear.position,
+            zoom: ear.listener.zoom,
+            new_geometry,
+        };
+        *self.surveyors.brief.borrow_mut() = Some(brief);
+        self.swap_chunks();
+        self.surveyors.board.post(self.chunks.len(), 0..self.chunks.len());
+        self.foreman.run(&*self.surveyors, self.chunks.len());
+        self.swap_chunks();
+        *self.surveyors.brief.borrow_mut() = None;
+    }
+
+    fn swap_chunks(&mut self) {
+        for (ours, theirs) in self.chunks.iter_mut().zip(&self.surveyors.chunks) {
+            std::mem::swap(ours, &mut theirs.borrow_mut());
+        }
+    }
+}
+
+impl Surveyors {
+    pub fn new() -> Self {
+        let most = MAX_EMITTERS / CHUNK;
+        Self {
+            board: Board::new(most),
+            brief: None.into(),
+            chunks: (0..most).map(|_| Default::default()).collect(),
+        }
+    }
+}
+
+impl Jobs for Surveyors {
+    fn board(&self) -> &Board {
+        &self.board
+    }
+
+    fn run(&self, job: usize) {
+        let (Some(brief), chunk) = (&*self.brief.borrow(), &mut *self.chunks[job].borrow_mut())
+        else {
+            return;
+        };
+        let mut lookups = 0;
+        for probe in chunk.probes.iter_mut().filter(|probe| probe.in_use) {
+            if std::mem::take(&mut probe.moved) || brief.new_geometry {
+                probe.place = brief.propagation.geometry.locate(probe.position, probe.place);
+                lookups += 1;
+            }
+            probe.audibility = brief.audibility(probe);
+        }
+        chunk.lookups = lookups;
+    }
+}
+
+impl Brief {
+    #[inline]
+    fn audibility(&self, probe: &Probe) -> f32 {
+        let (propagation, room, scale) = (&*self.propagation, probe.place.room, self.zoom.recip());
+        let straight = probe.falloff.dry(probe.position.distance(self.listener) * scale);
+        if room == propagation.place.room || straight == 0.0 {
+            return straight;
+        }
+        let mut best = straight * propagation.transmission(room);
+        for entry in propagation.entries(room).take(2) {
+            // The way by the doors' centres may be out of earshot when the true one is not.
+            let by_centres =
+                probe.falloff.dry((entry.length + entry.center.distance(probe.position)) * scale);
+            best = best.max(
+                by_centres.max(0.01 * straight) * entry.open
+                    / (1.0 + DOOR_LOSS * entry.doors as f32),
+            );
+        }
+        best
+    }
+}

@@ -1,0 +1,56 @@
+//! When each job ran, and where.
+
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use crossbeam_queue::ArrayQueue;
+
+/// What a job did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum JobKind {
+    /// Mixed a batch of voices.
+    Voices,
+    /// Summed a bus and ran its effects.
+    Bus,
+    /// Ran one channel of a reverb.
+    Reverb,
+    /// Equalised one room's reverb on its way into the next.
+    Link,
+}
+
+/// One run of one job.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct JobSpan {
+    /// The first frame of its block.
+    pub frame: u64,
+    /// What it did.
+    pub kind: JobKind,
+    /// Tells threads apart. They are numbered as they are first seen in the process.
+    pub thread: usize,
+    /// When it started, from when the engine was made.
+    pub start: Duration,
+    /// How long it took.
+    pub duration: Duration,
+}
+
+/// Keeps the latest spans.
+pub(crate) struct Trace {
+    epoch: Instant,
+    pub spans: ArrayQueue<JobSpan>,
+}
+
+impl Trace {
+    pub fn new() -> Self {
+        Self { epoch: Instant::now(), spans: ArrayQueue::new(1 << 14) }
+    }
+
+    pub fn record(&self, frame: u64, kind: JobKind, start: Instant) {
+        static THREADS: AtomicUsize = AtomicUsize::new(0);
+        thread_local!(static THREAD: usize = THREADS.fetch_add(1, Relaxed));
+        let (thread, duration) = (THREAD.with(|&number| number), start.elapsed());
+        self.spans.force_push(JobSpan { frame, kind, thread, start: start - self.epoch, duration });
+    }
+}

@@ -1,0 +1,145 @@
+//! Makes a measured response fit for a send.
+
+use std::f32::consts::{FRAC_1_SQRT_2, PI};
+
+use super::{FourChannels, Reverb, ReverbSource};
+use crate::error::check;
+use crate::limits::MAX_RESPONSE_SECONDS;
+use crate::{Clip, Error, Result};
+
+/// The direct sound begins where the response first comes within 20 dB of its peak.
+const ONSET: f32 = 0.1;
+/// It peaks within this long, and is over this long after its peak.
+const DIRECT_SECONDS: f32 = 0.0025;
+const FADE_IN_SECONDS: f32 = 0.001;
+/// Unit energy means unit energy at this rate, so that level does not depend on the real one.
+const REFERENCE_RATE: f64 = 48_000.0;
+/// Two channels more alike than this are one.
+const SAME_CHANNEL: f32 = 0.95;
+
+/// One or two channels, at the rate that they were measured at.
+pub(super) struct Response {
+    pub channels: Vec<Vec<f32>>,
+    pub rate: u32,
+    /// Between the two channels.
+    pub correlation: f32,
+}
+
+/// Reads a measured reverb's response and conditions it, keeping two channels if `stereo`.
+pub(super) fn load(reverb: &Reverb, stereo: bool) -> Result<Response> {
+    match &reverb.source {
+        ReverbSource::Clip(clip) => condition(clip, reverb, stereo),
+        #[cfg(feature = "files")]
+        ReverbSource::File(path) => {
+            let decoder = crate::Decoder::open(path)?;
+            let named = |cause| Error::file(path, cause);
+            check_length(decoder.frames().unwrap_or(0) as f64 / f64::from(decoder.rate()))
+                .map_err(named)?;
+            condition(&decoder.into_clip()?, reverb, stereo).map_err(named)
+        }
+        ReverbSource::Synthetic { .. } => Err(Error::invalid("a synthetic reverb has no response")),
+    }
+}
+
+fn check_length(seconds: f64) -> Result<()> {
+    check("the response's length in seconds", seconds, 0.0..=MAX_RESPONSE_SECONDS)
+}
+
+fn condition(clip: &Clip, reverb: &Reverb, stereo: bool) -> Result<Response> {
+    check_length(clip.duration())?;
+    let samples = clip.samples().ok_or_else(|| Error::invalid("a response cannot be streamed"))?;
+    let mut sides = sides(&samples.channels, reverb.layout)?;
+    let whole = mean_energy(&sides);
+    if whole == 0.0 {
+        return Err(Error::invalid("the response is silent"));
+    }
+    if reverb.trim {
+        remove_direct_sound(&mut sides, clip.rate() as f32);
+        if mean_energy(&sides) <= 1e-12 * whole {
+            return Err(Error::invalid(
+                "the response has nothing after its direct sound; turn `trim` off to keep that",
+            ));
+        }
+    }
+
+    let mut correlation = 0.0;
+    if let [left, right] = &sides[..] {
+        correlation =
+            (dot(left, right) / (dot(left, left) * dot(right, right)).sqrt().max(1e-60)) as f32;
+        if !stereo || correlation > SAME_CHANNEL {
+            // Sides in opposite phase would cancel.
+            let right_gain = if correlation < -SAME_CHANNEL { -0.5 } else { 0.5 };
+            (sides, correlation) = (vec![blend(left, 0.5, right, right_gain)], 0.0);
+        }
+    }
+    let energy = mean_energy(&sides) * f64::from(clip.rate()) / REFERENCE_RATE;
+    let gain = if reverb.normalize { energy.sqrt().recip() as f32 } else { 1.0 };
+    sides.iter_mut().flatten().for_each(|tap| *tap *= gain);
+    Ok(Response { channels: sides, rate: clip.rate(), correlation })
+}
+
+/// What a source in the middle sounds like: one channel, or left and right.
+fn sides(channels: &[Vec<f32>], layout: Option<FourChannels>) -> Result<Vec<Vec<f32>>> {
+    // Cardioids to the left and right, whose mean is the omnidirectional channel.
+    let cardioids = |w, y, y_gain: f32| vec![blend(w, 1.0, y, y_gain), blend(w, 1.0, y, -y_gain)];
+    match (channels, layout) {
+        ([_] | [_, _], None) => Ok(channels.into()),
+        ([w, _, y, _], Some(FourChannels::BFormat)) => Ok(cardioids(w, y, FRAC_1_SQRT_2)),
+        ([w, y, _, _], Some(FourChannels::AmbiX)) => Ok(cardioids(w, y, 1.0)),
+        ([a, b, c, d], Some(FourChannels::TrueStereo | FourChannels::Quad)) => {
+            Ok(vec![blend(a, 0.5, c, 0.5), blend(b, 0.5, d, 0.5)])
+        }
+        ([_, _, _, _], None) => Err(Error::invalid(
+            "four channels are ambiguous; set `layout` to bformat, ambix, true-stereo or quad",
+        )),
+        ([_] | [_, _], Some(_)) => Err(Error::invalid(format!(
+            "`layout` is for four channels, and the response has {}",
+            channels.len()
+        ))),
+        _ => Err(Error::invalid(format!(
+            "a response has 1, 2 or 4 channels, not {}",
+            channels.len()
+        ))),
+    }
+}
+
+fn remove_direct_sound(channels: &mut [Vec<f32>], rate: f32) {
+    let frames = channels[0].len();
+    let magnitude =
+        |frame: usize| channels.iter().map(|taps| taps[frame].abs()).fold(0.0, f32::max);
+    let loudest = |from: usize, to: usize| {
+        (from..to).rev().max_by(|&a, &b| magnitude(a).total_cmp(&magnitude(b))).unwrap_or(from)
+    };
+    let peak = magnitude(loudest(0, frames));
+    let onset = (0..frames).position(|frame| magnitude(frame) >= ONSET * peak).unwrap_or(0);
+    let direct = (DIRECT_SECONDS * rate) as usize;
+    // A slow attack, such as a clap's, climbs for a while before it peaks.
+    let mut crest = onset;
+    let higher = |crest: usize| {
+        Some(loudest(crest, frames.min(crest + direct + 1))).filter(|&next| next != crest)
+    };
+    while let Some(higher) = higher(crest)
+        && crest < onset + 4 * direct
+    {
+        crest = higher;
+    }
+    let fade = (FADE_IN_SECONDS * rate) as usize;
+    for taps in channels {
+        taps.drain(..frames.min(crest + direct));
+        for (frame, tap) in taps.iter_mut().take(fade).enumerate() {
+            *tap *= 0.5 - 0.5 * (PI * frame as f32 / fade as f32).cos();
+        }
+    }
+}
+
+fn blend(a: &[f32], a_gain: f32, b: &[f32], b_gain: f32) -> Vec<f32> {
+    a.iter().zip(b).map(|(a, b)| a * a_gain + b * b_gain).collect()
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f64 {
+    a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
+}
+
+fn mean_energy(channels: &[Vec<f32>]) -> f64 {
+    channels.iter().map(|taps| dot(taps, taps)).sum::<f64>() / channels.len() as f64
+}

@@ -1,0 +1,71 @@
+//! The equaliser between two rooms.
+//!
+//! Resonances multiply along a chain: one measured room three times over can come out 30 dB louder.
+//! So what enters a room from another is first cut wherever that room would amplify it.
+
+use std::cell::RefCell;
+
+use realfft::RealFftPlanner;
+use realfft::num_complex::Complex;
+
+/// The width of the bands in which peaks are found.
+const BAND_HZ: f32 = 50.0;
+
+thread_local! {
+    /// Planning takes longer than transforming, and a scene has many responses of like length.
+    static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::default();
+}
+
+/// A minimum-phase filter whose gain is nowhere above 1, nor above the inverse of the peaks of
+/// `responses` times `gain`.
+pub(super) fn equaliser(responses: &[Vec<f32>], gain: f32, rate: u32) -> Vec<f32> {
+    let taps = ((rate as f32 / BAND_HZ) as usize).next_power_of_two();
+    let bands = taps / 2;
+    let mut peaks = vec![1f32; bands + 1];
+    for response in responses {
+        let size = response.len().next_power_of_two().max(2 * taps);
+        for (bin, value) in spectrum(response, size).into_iter().enumerate() {
+            let band = (bin * taps + size / 2) / size;
+            peaks[band] = peaks[band].max(value.norm_sqr() * gain * gain);
+        }
+    }
+    // A filter this short blurs each band with its neighbours, so they must be cut as far.
+    let widened = |band: usize| {
+        peaks[band.saturating_sub(1)..(band + 2).min(bands + 1)].iter().copied().fold(1.0, f32::max)
+    };
+    let log_gains: Vec<f32> = (0..=bands).map(|band| -0.5 * widened(band).ln()).collect();
+
+    // Fold the cepstrum onto positive time, on a finer grid so that it does not wrap.
+    const FINER: usize = 4;
+    let size = FINER * taps;
+    let log_gain = |bin: usize| {
+        let (band, part) = (bin / FINER, (bin % FINER) as f32 / FINER as f32);
+        log_gains[band] * (1.0 - part) + log_gains[(band + 1).min(bands)] * part
+    };
+    let mut cepstrum = signal((0..=size / 2).map(|bin| log_gain(bin).into()).collect());
+    cepstrum.truncate(size / 2);
+    cepstrum[1..].iter_mut().for_each(|value| *value *= 2.0);
+    let mut filter = signal(spectrum(&cepstrum, size).into_iter().map(Complex::exp).collect());
+    filter.truncate(taps);
+    for (frame, tap) in filter.iter_mut().rev().take(taps / 4).enumerate() {
+        *tap *= frame as f32 / (taps / 4) as f32;
+    }
+    filter
+}
+
+fn spectrum(signal: &[f32], size: usize) -> Vec<Complex<f32>> {
+    let fft = PLANNER.with_borrow_mut(|planner| planner.plan_fft_forward(size));
+    let (mut padded, mut spectrum) = (fft.make_input_vec(), fft.make_output_vec());
+    padded[..signal.len()].copy_from_slice(signal);
+    fft.process(&mut padded, &mut spectrum).expect("the plan made both buffers");
+    spectrum
+}
+
+fn signal(mut spectrum: Vec<Complex<f32>>) -> Vec<f32> {
+    let nyquist = spectrum.len() - 1;
+    (spectrum[0].im, spectrum[nyquist].im) = (0.0, 0.0);
+    let fft = PLANNER.with_borrow_mut(|planner| planner.plan_fft_inverse(2 * nyquist));
+    let mut signal = fft.make_output_vec();
+    fft.process(&mut spectrum, &mut signal).expect("the lengths fit, and the ends are real");
+    signal.into_iter().map(|sample| sample / (2 * nyquist) as f32).collect()
+}

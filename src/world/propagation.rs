@@ -1,0 +1,203 @@
+//! The cheapest ways from the listener through each portal.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+use super::{Door, Geometry, Place};
+
+/// Ways kept through each door in each direction. With two, a sound behind a loop of rooms moves
+/// smoothly from one side to the other.
+pub(super) const WAYS: usize = 2;
+/// Ways kept into each room.
+const MAX_ENTRIES: usize = 8;
+/// Metres of cost for passing a door, and for each time that it halves the sound.
+const DOOR_COST: f32 = 1.0;
+const HALVING_COST: f32 = 10.0;
+/// A door less open than this is shut.
+pub(super) const SHUT: f32 = 1e-3;
+const NONE: u32 = u32::MAX;
+
+/// The end of a way from the listener: through a door, into a room.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Entry {
+    pub cost: f32,
+    /// The door's centre, and the metres to there by the centres of those before.
+    pub center: Vec3,
+    pub length: f32,
+    /// The product of how open the doors are.
+    pub open: f32,
+    pub doors: u32,
+    door: u32,
+    room: u32,
+    previous: u32,
+}
+
+impl Entry {
+    const UNREACHED: Self = Self {
+        cost: f32::INFINITY,
+        center: Vec3::ZERO,
+        length: 0.0,
+        open: 0.0,
+        doors: 0,
+        door: NONE,
+        room: NONE,
+        previous: NONE,
+    };
+
+    pub fn door(&self) -> usize {
+        self.door as usize
+    }
+}
+
+pub(crate) struct Propagation {
+    pub geometry: Arc<Geometry>,
+    /// By door.
+    pub open: Vec<f32>,
+    pub listener: Vec3,
+    pub place: Place,
+    /// Ways dearer than this are not followed.
+    pub(super) reach: f32,
+    /// By door, then by the side entered, cheapest first.
+    pub(super) ways: Vec<[Entry; WAYS]>,
+    settled: Vec<u8>,
+    /// By room: how many ways into it there are, and their indices, cheapest first.
+    entries: Vec<(u8, [u32; MAX_ENTRIES])>,
+    /// Costs, as bits, above the sides that they are for.
+    frontier: BinaryHeap<Reverse<u64>>,
+}
+
+impl Propagation {
+    pub fn new(geometry: Arc<Geometry>) -> Self {
+        Self {
+            open: vec![0.0; geometry.doors.len()],
+            entries: vec![Default::default(); geometry.rooms.len()],
+            geometry,
+            listener: Vec3::NAN,
+            place: Place::default(),
+            reach: 0.0,
+            ways: Vec::new(),
+            settled: Vec::new(),
+            frontier: BinaryHeap::new(),
+        }
+    }
+
+    /// Dijkstra's search, in which each side of a door is settled [`WAYS`] times. A way never turns
+    /// back through the door that it came by, nor returns to the listener's room.
+    pub(super) fn search(&mut self) {
+        let geometry = self.geometry.clone();
+        let sides = 2 * geometry.doors.len();
+        self.place = geometry.locate(self.listener, Place::default());
+        refill(&mut self.ways, sides, [Entry::UNREACHED; WAYS]);
+        refill(&mut self.settled, sides, 0);
+        refill(&mut self.entries, geometry.rooms.len(), Default::default());
+
+        let start =
+            Entry { cost: 0.0, open: 1.0, room: self.place.room as u32, ..Entry::UNREACHED };
+        for &door in &geometry.rooms[self.place.room].doors {
+            let distance = geometry.doors[door].nearest(self.listener).distance(self.listener);
+            self.offer(&start, NONE, door, &geometry.doors[door], distance);
+        }
+        while let Some(Reverse(key)) = self.frontier.pop() {
+            let (side, rank) =
+                (key as u32 as usize, usize::from(self.settled[key as u32 as usize]));
+            let Some(&way) =
+                self.ways[side].get(rank).filter(|way| u64::from(way.cost.to_bits()) == key >> 32)
+            else {
+                continue;
+            };
+            self.settled[side] += 1;
+            let (index, (count, entries)) =
+                ((side * WAYS + rank) as u32, &mut self.entries[way.room as usize]);
+            if let Some(entry) = entries.get_mut(usize::from(*count)) {
+                *entry = index;
+                *count += 1;
+            }
+            for &next in
+                geometry.rooms[way.room as usize].doors.iter().filter(|&&next| next != way.door())
+            {
+                let door = &geometry.doors[next];
+                self.offer(&way, index, next, door, way.center.distance(door.center));
+            }
+        }
+    }
+
+    #[inline]
+    fn offer(&mut self, from: &Entry, previous: u32, index: usize, door: &Door, distance: f32) {
+        let (room, open) = (door.beyond(from.room as usize), self.open[index]);
+        let side = 2 * index + usize::from(door.rooms[1] == room);
+        let ways = &mut self.ways[side];
+        let least = from.cost + distance + DOOR_COST;
+        if least >= ways[WAYS - 1].cost || open < SHUT || room == self.place.room {
+            return;
+        }
+        let (cost, length) = (least + shutting_cost(open), from.length + distance);
+        if cost < ways[WAYS - 1].cost && cost <= self.reach {
+            let rank = ways.iter().position(|way| cost < way.cost).unwrap_or(WAYS - 1);
+            ways.copy_within(rank..WAYS - 1, rank + 1);
+            let (open, doors) = (from.open * open, from.doors + 1);
+            ways[rank] = Entry {
+                cost,
+                center: door.center,
+                length,
+                open,
+                doors,
+                door: index as u32,
+                room: room as u32,
+                previous,
+            };
+            self.frontier.push(Reverse(u64::from(cost.to_bits()) << 32 | side as u64));
+        }
+    }
+
+    /// The ways into a room, cheapest first. The listener's own has none.
+    #[inline]
+    pub fn entries(&self, room: usize) -> impl Iterator<Item = &Entry> {
+        let (count, entries) = &self.entries[room];
+        entries[..usize::from(*count)].iter().map(|&index| self.way(index))
+    }
+
+    /// A way's entries, from this one back to the listener.
+    #[inline]
+    pub fn retrace<'a>(&'a self, entry: &'a Entry) -> impl Iterator<Item = &'a Entry> {
+        std::iter::successors(Some(entry), |entry| {
+            (entry.previous != NONE).then(|| self.way(entry.previous))
+        })
+    }
+
+    /// The room that a way was in before this entry.
+    pub fn room_before(&self, entry: &Entry) -> usize {
+        self.geometry.doors[entry.door()].beyond(entry.room as usize)
+    }
+
+    /// Orders rooms by how far they are from the listener.
+    pub fn cost(&self, room: usize) -> f32 {
+        let unreached = if room == self.place.room { 0.0 } else { f32::INFINITY };
+        self.entries(room).next().map_or(unreached, |entry| entry.cost)
+    }
+
+    /// The gain through the walls between a room and the listener's.
+    #[inline]
+    pub fn transmission(&self, room: usize) -> f32 {
+        self.geometry.rooms[room]
+            .transmission
+            .min(self.geometry.rooms[self.place.room].transmission)
+    }
+
+    #[inline]
+    fn way(&self, index: u32) -> &Entry {
+        &self.ways.as_flattened()[index as usize]
+    }
+}
+
+#[inline]
+fn shutting_cost(open: f32) -> f32 {
+    if open < 1.0 { -HALVING_COST * open.log2() } else { 0.0 }
+}
+
+fn refill<T: Clone>(values: &mut Vec<T>, len: usize, value: T) {
+    values.clear();
+    values.resize(len, value);
+}
