@@ -1,0 +1,45 @@
+//! The `roomtone` command.
+#![forbid(unsafe_code)]
+
+mod check;
+mod convolve;
+mod engine_args;
+mod info;
+mod interrupt;
+mod output;
+mod progress;
+mod render;
+mod stats;
+mod wav;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Game audio with rooms: render, play and check scenes, convolve files, and benchmark CPUs.
+#[derive(Parser)]
+#[command(name = "roomtone", version)]
+enum Command {
+    /// Render a scene's timeline to a WAV file
+    Render(render::Args),
+    /// Convolve a sound file with an impulse response
+    Convolve(convolve::Args),
+    /// Report every problem in a scene and its files
+    Check(check::Args),
+    /// Show the CPU, its SIMD back ends, and the tier that it gets
+    Info(info::Args),
+}
+
+fn main() -> ExitCode {
+    let outcome = match Command::parse() {
+        Command::Render(args) => render::run(args),
+        Command::Convolve(args) => convolve::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Info(args) => info::run(args),
+    };
+    let Err(error) = outcome else { return ExitCode::SUCCESS };
+    for line in format!("{error:#}").lines() {
+        eprintln!("error: {line}");
+    }
+    ExitCode::FAILURE
+}
