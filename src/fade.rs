@@ -19,11 +19,22 @@ impl Fade {
 
     #[inline]
     pub fn at(self, frame: u64) -> f32 {
+        self.shaped(frame, |progress| progress)
+    }
+
+    /// Starts and ends gently, as a door swings.
+    #[inline]
+    pub fn eased_at(self, frame: u64) -> f32 {
+        self.shaped(frame, |progress| progress * progress * (3.0 - 2.0 * progress))
+    }
+
+    #[inline]
+    fn shaped(self, frame: u64, shape: impl Fn(f32) -> f32) -> f32 {
         if frame >= self.end {
             return self.to;
         }
         let progress =
             frame.saturating_sub(self.start) as f32 / (self.end - self.start).max(1) as f32;
-        self.from + (self.to - self.from) * progress
+        self.from + (self.to - self.from) * shape(progress)
     }
 }

@@ -164,7 +164,10 @@ impl Engine {
 
     /// The portals, each with how open it is now.
     pub fn portals(&self) -> impl Iterator<Item = (PortalId, &Portal, f32)> {
-        self.world.portals.iter().map(|(id, (portal, open))| (id, portal, open.at(self.now())))
+        self.world
+            .portals
+            .iter()
+            .map(|(id, (portal, open))| (id, portal, open.eased_at(self.now())))
     }
 
     /// The zones.

@@ -117,7 +117,7 @@ impl Engine {
         check_seconds("the fade", seconds)?;
         let now = self.now();
         let (_, fade) = self.world.portals.get_mut(id).ok_or(Error::UnknownHandle("portal"))?;
-        *fade = fade.towards(open, now, self.format.frames(seconds));
+        *fade = Fade::steady(fade.eased_at(now)).towards(open, now, self.format.frames(seconds));
         Ok(())
     }
 

@@ -64,6 +64,35 @@ pub(crate) struct PreparedReverb {
     pub(super) seed: u32,
 }
 
+impl Take {
+    fn new(clip: &Clip, repeat: Option<Range<usize>>, rate: u32) -> Result<Self> {
+        let (Some(repeat), Some(samples)) = (repeat.clone(), clip.samples()) else {
+            return Ok(Self { clip: clip.for_playing(rate)?, repeat });
+        };
+        if clip.rate() <= MAX_LOOP_RATIO * rate {
+            return Ok(Self { clip: clip.for_playing(clip.rate())?, repeat: Some(repeat) });
+        }
+        // Conversion smears each frame over its neighbours, so the loop needs itself on each side.
+        let spare = repeat.len() * (clip.rate() as usize / 20).div_ceil(repeat.len());
+        let unrolled = |channel: &Vec<f32>| {
+            let laps = channel[repeat.clone()].iter().cycle().take(2 * spare);
+            channel[..repeat.end]
+                .iter()
+                .chain(laps)
+                .chain(&channel[repeat.end..])
+                .copied()
+                .collect()
+        };
+        let converted = Clip::planar(samples.channels.iter().map(unrolled).collect(), clip.rate())?
+            .for_playing(rate)?;
+        let scaled = |frames: usize| {
+            (frames as f64 * f64::from(rate) / f64::from(clip.rate())).round() as usize
+        };
+        let start = scaled(repeat.start + spare);
+        Ok(Self { clip: converted, repeat: Some(start..start + scaled(repeat.len()).max(1)) })
+    }
+}
+
 impl PreparedSound {
     #[cfg(feature = "files")]
     pub(crate) fn on_bus(mut self, bus: Option<BusId>) -> Self {
@@ -117,24 +146,8 @@ impl Engine {
         sound.bus.map(|bus| self.buses.get(bus)).transpose()?;
         let mut takes = Vec::new();
         for layer in &mut sound.layers {
-            let take = |original: &Clip| {
-                let keeps_rate =
-                    sound.looping && original.rate() <= MAX_LOOP_RATIO * self.format.rate;
-                let clip = original.for_playing(if keeps_rate {
-                    original.rate()
-                } else {
-                    self.format.rate
-                })?;
-                let scaled = |frame: usize| {
-                    (frame as u64 * clip.frames() as u64 / original.frames() as u64) as usize
-                };
-                let Range { start, end } = layer.loop_of(original);
-                Ok(Take {
-                    repeat: sound
-                        .looping
-                        .then(|| scaled(start)..scaled(end).max(scaled(start) + 1)),
-                    clip,
-                })
+            let take = |clip| {
+                Take::new(clip, sound.looping.then(|| layer.loop_of(clip)), self.format.rate)
             };
             takes.push(layer.clips.iter().map(take).collect::<Result<_>>()?);
             layer.clips = Vec::new();

@@ -284,7 +284,7 @@ impl Engine {
         self.emitter(voice).map(|emitter| emitter.volume = volume)
     }
 
-    /// Replaces the pitch that it was played with. All pitches together are held to 16.
+    /// Replaces the pitch that it was played with. All pitches together are held to 16; 0 pauses.
     pub fn set_pitch(&mut self, voice: VoiceId, pitch: f64) -> Result<()> {
         check_pitch(pitch)?;
         self.emitter(voice).map(|emitter| emitter.pitch = pitch)

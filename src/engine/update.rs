@@ -105,7 +105,8 @@ impl Engine {
             }
 
             let fade = emitter.fade.at(now).max(emitter.fade.to);
-            let audible = !paused && emitter.playhead.frame < horizon;
+            // Pitch 0 is a pause, too: holding one sample would put out DC.
+            let audible = emitter.playhead.pitch > 0.0 && emitter.playhead.frame < horizon;
             let gain = emitter.gain(sound)
                 * fade
                 * sound.now.bus_gain

@@ -72,10 +72,24 @@ fn condition(clip: &Clip, reverb: &Reverb, stereo: bool) -> Result<Response> {
             (sides, correlation) = (vec![blend(left, 0.5, right, right_gain)], 0.0);
         }
     }
-    let energy = mean_energy(&sides) * f64::from(clip.rate()) / REFERENCE_RATE;
-    let gain = if reverb.normalize { energy.sqrt().recip() as f32 } else { 1.0 };
-    sides.iter_mut().flatten().for_each(|tap| *tap *= gain);
+    if reverb.normalize {
+        normalize(&mut sides, clip.rate());
+    }
     Ok(Response { channels: sides, rate: clip.rate(), correlation })
+}
+
+/// Also evens out the sides, by up to 3 dB each: where the microphones stood should not make a
+/// sound on the left ring louder than one on the right.
+fn normalize(sides: &mut [Vec<f32>], rate: u32) {
+    let scale =
+        |taps: &mut [f32], power: f64| taps.iter_mut().for_each(|tap| *tap *= power.sqrt() as f32);
+    let mean = mean_energy(sides);
+    for taps in sides.iter_mut() {
+        let balance = (mean / dot(taps, taps)).clamp(0.5, 2.0);
+        scale(taps, balance);
+    }
+    let energy = mean_energy(sides) * f64::from(rate) / REFERENCE_RATE;
+    sides.iter_mut().for_each(|taps| scale(taps, energy.recip()));
 }
 
 /// What a source in the middle sounds like: one channel, or left and right.

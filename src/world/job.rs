@@ -48,7 +48,7 @@ impl Propagator {
         let geometry = world.geometry();
         let mut next = self.spare.take().unwrap_or_else(|| Propagation::new(geometry.clone()));
         next.open.clear();
-        next.open.extend(geometry.doors.iter().map(|door| world.portals[door.id].1.at(now)));
+        next.open.extend(geometry.doors.iter().map(|door| world.portals[door.id].1.eased_at(now)));
         (next.geometry, next.listener, next.reach) = (geometry, listener, reach);
         let current = &*self.current;
         if Arc::ptr_eq(&next.geometry, &current.geometry)

@@ -11,7 +11,6 @@ const MAX_PORTAL_PATHS: usize = 4;
 // circle: 1.4 for a right angle.
 pub(crate) const WALL_DULLNESS: f32 = 5.4;
 const BEND_DULLNESS: f32 = 2.5;
-const SHUTTING_DULLNESS: f32 = 4.0;
 const MAX_DULLNESS: f32 = 6.0;
 const BEND_LOSS: f32 = 0.6;
 
@@ -28,9 +27,9 @@ pub(crate) struct Path<'a> {
 }
 
 impl Entry {
-    /// What doors that are not wide open take off the top.
+    /// What doors that are not wide open take off the top. A shut one is a wall.
     pub fn dullness(&self) -> f32 {
-        SHUTTING_DULLNESS * (1.0 - self.open)
+        WALL_DULLNESS * (1.0 - self.open).powi(2)
     }
 }
 
@@ -103,7 +102,7 @@ impl Propagation {
         let bend = (bend - 0.01).max(0.0);
         Path {
             length,
-            gain: entry.open / (1.0 + BEND_LOSS * bend * bend),
+            gain: self.door_gain(entry) / (1.0 + BEND_LOSS * bend * bend),
             dullness: (BEND_DULLNESS * bend + entry.dullness()).min(MAX_DULLNESS),
             direction: heading,
             entry: Some(entry),

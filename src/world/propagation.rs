@@ -186,6 +186,13 @@ impl Propagation {
             .min(self.geometry.rooms[self.place.room].transmission)
     }
 
+    /// What a way's doors leave. As one shuts, this comes to rest at what the wall leaves.
+    #[inline]
+    pub fn door_gain(&self, entry: &Entry) -> f32 {
+        let wall = self.transmission(entry.room as usize);
+        wall + (1.0 - wall) * entry.open
+    }
+
     #[inline]
     fn way(&self, index: u32) -> &Entry {
         &self.ways.as_flattened()[index as usize]

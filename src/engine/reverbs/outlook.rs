@@ -27,6 +27,8 @@ pub(super) struct Outlook {
     inside: f32,
     /// How much of its input goes to four channels by direction.
     directional: f32,
+    /// How far the two sides of a stereo response share speakers, from 0 to 1.
+    overlap: f32,
 }
 
 /// A way on from one room's reverb towards the listener.
@@ -74,6 +76,8 @@ impl Outlook {
             }
             Subject::BusReverb(_) | Subject::Bus(_) => outlook.width = 1.0,
         }
+        let [left, right] = [0, 1].map(|side| outlook.shares(side, 2, setting));
+        outlook.overlap = left.iter().zip(right).map(|(left, right)| (left * right).sqrt()).sum();
         Some(outlook)
     }
 
@@ -124,34 +128,31 @@ impl Outlook {
     #[inline]
     pub fn feeds(&self, quad: [f32; 4], preset: &Preset) -> [f32; 4] {
         let from_afar = (1.0 - self.directional) / preset.sides as f32;
-        std::array::from_fn(|n| {
-            (self.directional * quad[n] + if n < preset.sides { from_afar } else { 0.0 }).sqrt()
-        })
+        let powers: [f32; 4] = std::array::from_fn(|n| {
+            self.directional * quad[n] + if n < preset.sides { from_afar } else { 0.0 }
+        });
+        // Where the two sides meet in one speaker, what they have in common adds in amplitude.
+        let total = 1.0 + 2.0 * preset.correlation * self.overlap * (powers[0] * powers[1]).sqrt();
+        powers.map(|power| (power / total.max(0.25)).sqrt())
     }
 
     /// The gains from one channel to the speakers.
     pub fn gains(&self, channel: usize, preset: &Preset, setting: &Setting) -> [f32; MAX_CHANNELS] {
+        setting
+            .ear
+            .gains(&self.shares(channel, preset.sides, setting))
+            .map(|speaker| speaker * self.gain)
+    }
+
+    fn shares(&self, channel: usize, sides: usize, setting: &Setting) -> Shares {
         let ear = setting.ear;
-        let shares = |channel: usize| {
-            let wide = if preset.sides == 2 { &ear.sides[channel % 2] } else { &ear.everywhere };
-            let mut shares = [0.0; MAX_CHANNELS];
-            accumulate(&mut shares, &self.focus, 1.0 - self.inside);
-            accumulate(&mut shares, wide, self.width * (1.0 - self.inside));
-            accumulate(
-                &mut shares,
-                if setting.tier == Tier::Base { wide } else { &ear.corners[channel] },
-                self.inside,
-            );
-            shares
-        };
-        let mut gain = self.gain;
-        if channel < 2 && preset.correlation != 0.0 {
-            // Where the two sides meet in one speaker, what they have in common adds in amplitude.
-            let overlap: f32 =
-                shares(0).iter().zip(shares(1)).map(|(left, right)| (left * right).sqrt()).sum();
-            gain /= (1.0 + preset.correlation * overlap).max(0.25).sqrt();
-        }
-        ear.gains(&shares(channel)).map(|speaker| speaker * gain)
+        let wide = if sides == 2 { &ear.sides[channel % 2] } else { &ear.everywhere };
+        let near = if setting.tier == Tier::Base { wide } else { &ear.corners[channel] };
+        let mut shares = [0.0; MAX_CHANNELS];
+        accumulate(&mut shares, &self.focus, 1.0 - self.inside);
+        accumulate(&mut shares, wide, self.width * (1.0 - self.inside));
+        accumulate(&mut shares, near, self.inside);
+        shares
     }
 }
 
@@ -178,7 +179,7 @@ fn ways<'a>(
             0.0
         };
         let detour = (entry.cost - cheapest + to_part) / setting.ear.listener.zoom;
-        (entry, entry.open * DOORWAY_GAIN.powf(doors) / (1.0 + 0.05 * detour))
+        (entry, propagation.door_gain(entry) * DOORWAY_GAIN.powf(doors) / (1.0 + 0.05 * detour))
     };
     propagation.entries(room).take(WAYS_HEARD).map(way).collect()
 }
