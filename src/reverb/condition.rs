@@ -21,8 +21,6 @@ const SAME_CHANNEL: f32 = 0.95;
 pub(super) struct Response {
     pub channels: Vec<Vec<f32>>,
     pub rate: u32,
-    /// Between the two channels.
-    pub correlation: f32,
 }
 
 /// Reads a measured reverb's response and conditions it, keeping two channels if `stereo`.
@@ -62,20 +60,18 @@ fn condition(clip: &Clip, reverb: &Reverb, stereo: bool) -> Result<Response> {
         }
     }
 
-    let mut correlation = 0.0;
     if let [left, right] = &sides[..] {
-        correlation =
-            (dot(left, right) / (dot(left, left) * dot(right, right)).sqrt().max(1e-60)) as f32;
+        let correlation = correlation(left, right);
         if !stereo || correlation > SAME_CHANNEL {
             // Sides in opposite phase would cancel.
             let right_gain = if correlation < -SAME_CHANNEL { -0.5 } else { 0.5 };
-            (sides, correlation) = (vec![blend(left, 0.5, right, right_gain)], 0.0);
+            sides = vec![blend(left, 0.5, right, right_gain)];
         }
     }
     if reverb.normalize {
         normalize(&mut sides, clip.rate());
     }
-    Ok(Response { channels: sides, rate: clip.rate(), correlation })
+    Ok(Response { channels: sides, rate: clip.rate() })
 }
 
 /// Also evens out the sides, by up to 3 dB each: where the microphones stood should not make a
@@ -150,8 +146,20 @@ fn blend(a: &[f32], a_gain: f32, b: &[f32], b_gain: f32) -> Vec<f32> {
     a.iter().zip(b).map(|(a, b)| a * a_gain + b * b_gain).collect()
 }
 
+pub(super) fn correlation(a: &[f32], b: &[f32]) -> f32 {
+    (dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(1e-60)) as f32
+}
+
 fn dot(a: &[f32], b: &[f32]) -> f64 {
-    a.iter().zip(b).map(|(&a, &b)| f64::from(a) * f64::from(b)).sum()
+    // Short sums are kept apart, so that they need not wait for each other.
+    let mut sums = [0.0; 8];
+    for (a, b) in a.chunks(8).zip(b.chunks(8)) {
+        sums.iter_mut()
+            .zip(a)
+            .zip(b)
+            .for_each(|((sum, &a), &b)| *sum += f64::from(a) * f64::from(b));
+    }
+    sums.iter().sum()
 }
 
 fn mean_energy(channels: &[Vec<f32>]) -> f64 {

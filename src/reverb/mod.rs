@@ -8,7 +8,7 @@ mod unit;
 #[cfg(feature = "files")]
 use std::path::PathBuf;
 
-pub(crate) use preset::Preset;
+pub(crate) use preset::{PAIRS, Preset};
 use roomtone_kernels::SyntheticSettings;
 pub(crate) use unit::Unit;
 

@@ -9,19 +9,23 @@ use super::{Reverb, ReverbSource, condition, link};
 use crate::assets::convert_response;
 use crate::{Format, Result, Tier};
 
-/// Enough of a synthetic reverb to show its peaks.
+/// Enough of a reverb to show its peaks, and how alike its channels are.
 const SAMPLED_SECONDS: f32 = 1.0;
+const CHECKED: &str = "the preset was built with the same settings";
+
+/// Every two of a room's four channels.
+pub(crate) const PAIRS: [[usize; 2]; 6] = [[0, 1], [0, 2], [0, 3], [1, 2], [1, 3], [2, 3]];
 
 #[derive(Debug)]
 pub(crate) struct Preset {
     format: Format,
     sound: Sound,
-    /// For what enters from another room. No tier but `Base` does without.
+    /// For what enters from another room. `Base` has no chains, and so none.
     equaliser: Option<ImpulseResponse>,
     /// How many channels a room has when it is heard from outside: 1 or 2.
     pub sides: usize,
-    /// Between those two.
-    pub correlation: f32,
+    /// For each of [`PAIRS`].
+    pub correlations: [f32; PAIRS.len()],
     pub volume: f32,
     pub tail_frames: u64,
 }
@@ -38,76 +42,95 @@ impl Preset {
     pub fn new(reverb: &Reverb, format: Format, tier: Tier, seed: u32) -> Result<Self> {
         reverb.check_settings()?;
         let stereo = tier == Tier::Best && format.channels > 1;
-        let options = ResponseOptions { simd: format.simd, ..ResponseOptions::new(format.block) };
-        let equaliser = |responses: &[Vec<f32>], gain: f32| {
-            ImpulseResponse::with_options(
-                &[link::equaliser(responses, gain * reverb.volume, format.rate)],
-                options,
-            )
-        };
-        let chains = tier != Tier::Base;
-        let (sound, equaliser, sides, correlation, tail) = if let ReverbSource::Synthetic {
-            decay,
-        } = reverb.source
-        {
-            let settings = SyntheticSettings {
-                variant: seed.wrapping_mul(4),
-                ..reverb.synthetic_settings(decay)
-            };
-            let mut network = SyntheticReverb::new(
-                format.simd,
-                format.rate,
-                SyntheticSettings { predelay: 0.0, ..settings },
-            )?;
-            let sample = || {
-                let mut impulse = vec![0.0; format.frames(decay.min(SAMPLED_SECONDS)) as usize];
-                let mut response = [impulse.clone()];
-                impulse[0] = 1.0;
-                network.process(&impulse, &mut response);
-                // A mode rings up in proportion to its decay, of which the sample holds only part.
-                equaliser(&response, 1.0 / (1.0 - 1e-3f32.powf(SAMPLED_SECONDS / decay)))
-            };
-            let equaliser = chains.then(sample).transpose()?;
-            let tail = network.tail_frames() as u64 + format.frames(reverb.predelay);
-            (Sound::Synthetic(settings), equaliser, 1 + usize::from(stereo), 0.0, tail)
-        } else {
-            let measured = condition::load(reverb, stereo)?;
-            let mut taps: Vec<_> = measured
-                .channels
-                .iter()
-                .map(|taps| convert_response(taps, measured.rate, format.rate))
-                .collect();
-            let equaliser = chains.then(|| equaliser(&taps, 1.0)).transpose()?;
-            let options = ResponseOptions { threshold_db: Some(tier.threshold_db()), ..options };
-            let plan = |taps: &mut Vec<f32>| {
-                taps.splice(..0, std::iter::repeat_n(0.0, format.frames(reverb.predelay) as usize));
-                ImpulseResponse::with_options(&[taps], options)
-            };
-            let responses = taps.iter_mut().map(plan).collect::<Result<Vec<_>, _>>()?;
-            let tail = responses.iter().map(ImpulseResponse::frames).max().unwrap_or(0);
-            (Sound::Measured(responses), equaliser, taps.len(), measured.correlation, tail as u64)
-        };
-        // The rest is for a decorrelator, and the equaliser of a link that leads here.
-        let tail_frames = tail + format.frames(0.3);
-        Ok(Self {
+        let mut preset = Self {
             format,
-            sound,
-            equaliser,
-            sides,
-            correlation,
+            sound: Sound::Measured(Vec::new()),
+            equaliser: None,
+            sides: 1 + usize::from(stereo),
+            correlations: [0.0; PAIRS.len()],
             volume: reverb.volume,
-            tail_frames,
-        })
+            // For a decorrelator, and the equaliser of a link that leads here.
+            tail_frames: format.frames(0.3),
+        };
+        match reverb.source {
+            ReverbSource::Synthetic { decay } => {
+                let variant = seed.wrapping_mul(4);
+                preset.synthesise(
+                    SyntheticSettings { variant, ..reverb.synthetic_settings(decay) },
+                    tier,
+                )?;
+            }
+            _ => preset.convolve(condition::load(reverb, stereo)?, reverb.predelay, tier)?,
+        }
+        Ok(preset)
+    }
+
+    fn synthesise(&mut self, settings: SyntheticSettings, tier: Tier) -> Result<()> {
+        let Format { simd, rate, .. } = self.format;
+        let mut network =
+            SyntheticReverb::new(simd, rate, SyntheticSettings { predelay: 0.0, ..settings })?;
+        self.tail_frames += network.tail_frames() as u64 + self.format.frames(settings.predelay);
+        self.sound = Sound::Synthetic(settings);
+        if tier == Tier::Base {
+            return Ok(());
+        }
+        let mut impulse =
+            vec![0.0; self.format.frames(settings.decay.min(SAMPLED_SECONDS)) as usize];
+        let mut response = [impulse.clone()];
+        impulse[0] = 1.0;
+        network.process(&impulse, &mut response);
+        // A mode rings up in proportion to its decay, of which the sample holds only part.
+        self.equalise(&response, 1.0 / (1.0 - 1e-3f32.powf(SAMPLED_SECONDS / settings.decay)))
+    }
+
+    fn convolve(&mut self, measured: condition::Response, predelay: f32, tier: Tier) -> Result<()> {
+        let convert = |taps: &Vec<f32>| convert_response(taps, measured.rate, self.format.rate);
+        let mut sides: Vec<_> = measured.channels.iter().map(convert).collect();
+        self.sides = sides.len();
+        if tier != Tier::Base {
+            self.equalise(&sides, 1.0)?;
+            let sampled = sides[0].len().min(self.format.frames(SAMPLED_SECONDS) as usize);
+            let channels: [Vec<f32>; 4] = std::array::from_fn(|channel| {
+                let mut taps = sides[channel % self.sides][..sampled].to_vec();
+                self.decorrelator(channel).iter_mut().for_each(|filter| filter.process(&mut taps));
+                taps
+            });
+            self.correlations =
+                PAIRS.map(|[a, b]| condition::correlation(&channels[a], &channels[b]));
+        }
+        let plan = |taps: &mut Vec<f32>| {
+            taps.splice(..0, std::iter::repeat_n(0.0, self.format.frames(predelay) as usize));
+            self.plan(taps, Some(tier.threshold_db()))
+        };
+        let responses = sides.iter_mut().map(plan).collect::<Result<Vec<_>>>()?;
+        self.tail_frames += responses.iter().map(ImpulseResponse::frames).max().unwrap_or(0) as u64;
+        self.sound = Sound::Measured(responses);
+        Ok(())
+    }
+
+    fn equalise(&mut self, responses: &[Vec<f32>], gain: f32) -> Result<()> {
+        let taps = link::equaliser(responses, gain * self.volume, self.format.rate);
+        self.equaliser = Some(self.plan(&taps, None)?);
+        Ok(())
+    }
+
+    fn plan(&self, taps: &[f32], threshold_db: Option<f32>) -> Result<ImpulseResponse> {
+        let Format { block, simd, .. } = self.format;
+        Ok(ImpulseResponse::with_options(&[taps], ResponseOptions { block, threshold_db, simd })?)
+    }
+
+    /// For a channel that repeats another's response.
+    fn decorrelator(&self, channel: usize) -> Option<Decorrelator> {
+        let Format { simd, rate, .. } = self.format;
+        (channel >= self.sides).then(|| Decorrelator::new(simd, rate, channel).expect(CHECKED))
     }
 
     /// Channel 0 to 3 of the reverb. Even channels are the left, and no two are alike.
     pub fn unit(&self, channel: usize) -> Unit {
         let Format { simd, rate, .. } = self.format;
-        const CHECKED: &str = "the preset was built with the same settings";
         match &self.sound {
             Sound::Measured(responses) => {
-                let decorrelator = (channel >= responses.len())
-                    .then(|| Decorrelator::new(simd, rate, channel).expect(CHECKED));
+                let decorrelator = self.decorrelator(channel);
                 let convolver = Convolver::new(&responses[channel % responses.len()]);
                 Unit { kernel: Kernel::Convolver(convolver), decorrelator, is_link: false }
             }

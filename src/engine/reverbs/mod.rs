@@ -281,7 +281,7 @@ fn write_channels(subject: Subject, space: &Space, setting: &Setting, outbox: &m
                 0,
                 link.node,
                 0,
-                volume * link.gain / (1.0 + preset.correlation.max(0.0)).sqrt(),
+                volume * link.gain / (1.0 + preset.correlations[0].max(0.0)).sqrt(),
             );
         }
         outbox.write_node(*node, Some(setting.ear.cutoff(f32::INFINITY, space.outlook.dullness)));

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Setting;
 use crate::engine::ear::{Ear, accumulate};
-use crate::reverb::Preset;
+use crate::reverb::{PAIRS, Preset};
 use crate::world::{Entry, WALL_DULLNESS};
 use crate::{Subject, Tier};
 
@@ -27,8 +27,8 @@ pub(super) struct Outlook {
     inside: f32,
     /// How much of its input goes to four channels by direction.
     directional: f32,
-    /// How far the two sides of a stereo response share speakers, from 0 to 1.
-    overlap: f32,
+    /// How far each of [`PAIRS`] shares speakers, from 0 to 1.
+    overlaps: [f32; PAIRS.len()],
 }
 
 /// A way on from one room's reverb towards the listener.
@@ -76,8 +76,11 @@ impl Outlook {
             }
             Subject::BusReverb(_) | Subject::Bus(_) => outlook.width = 1.0,
         }
-        let [left, right] = [0, 1].map(|side| outlook.shares(side, 2, setting));
-        outlook.overlap = left.iter().zip(right).map(|(left, right)| (left * right).sqrt()).sum();
+        let sides = setting.preset(subject).map_or(1, |preset| preset.sides);
+        let gains =
+            [0, 1, 2, 3].map(|channel| outlook.shares(channel, sides, setting).map(f32::sqrt));
+        outlook.overlaps =
+            PAIRS.map(|[a, b]| gains[a].iter().zip(gains[b]).map(|(a, b)| a * b).sum());
         Some(outlook)
     }
 
@@ -128,12 +131,16 @@ impl Outlook {
     #[inline]
     pub fn feeds(&self, quad: [f32; 4], preset: &Preset) -> [f32; 4] {
         let from_afar = (1.0 - self.directional) / preset.sides as f32;
-        let powers: [f32; 4] = std::array::from_fn(|n| {
-            self.directional * quad[n] + if n < preset.sides { from_afar } else { 0.0 }
+        let gains: [f32; 4] = std::array::from_fn(|n| {
+            (self.directional * quad[n] + if n < preset.sides { from_afar } else { 0.0 }).sqrt()
         });
-        // Where the two sides meet in one speaker, what they have in common adds in amplitude.
-        let total = 1.0 + 2.0 * preset.correlation * self.overlap * (powers[0] * powers[1]).sqrt();
-        powers.map(|power| (power / total.max(0.25)).sqrt())
+        // Where two channels meet in one speaker, what they have in common adds in amplitude.
+        let pairs = PAIRS.iter().zip(preset.correlations).zip(self.overlaps);
+        let common: f32 = pairs
+            .map(|((&[a, b], correlation), overlap)| gains[a] * gains[b] * correlation * overlap)
+            .sum();
+        let scale = (1.0 + 2.0 * common).max(0.25).sqrt().recip();
+        gains.map(|gain| gain * scale)
     }
 
     /// The gains from one channel to the speakers.
