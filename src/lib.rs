@@ -64,3 +64,8 @@ pub use roomtone_kernels::{Simd, Speakers};
 pub use scene::{Player, Problem, Problems, Scene};
 pub use tier::{Tier, usable_cores};
 pub use world::{Portal, PropagationJob, Room, Shape, Zone};
+
+/// Runs the manual's examples as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/engine.md")]
+struct Manual;

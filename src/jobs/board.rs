@@ -1,12 +1,10 @@
 //! The ready list.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::time::{Duration, Instant};
 
-use crossbeam_queue::ArrayQueue;
-
 use super::Jobs;
+use super::sync::{ArrayQueue, AtomicU32, AtomicU64, AtomicUsize, spin_loop, yield_now};
 
 /// After this many idle turns, the thread that is holding things up may need this one's core.
 const SPINS_BEFORE_YIELDING: u32 = 1_000;
@@ -77,9 +75,9 @@ impl Board {
                 spins = 0;
             } else if spins < SPINS_BEFORE_YIELDING {
                 spins += 1;
-                std::hint::spin_loop();
+                spin_loop();
             } else {
-                std::thread::yield_now();
+                yield_now();
             }
         }
     }

@@ -5,6 +5,15 @@ mod board;
 mod relay;
 mod trace;
 
+/// What the board is built from. `tests/loom.rs` swaps these for models.
+mod sync {
+    pub use std::hint::spin_loop;
+    pub use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+    pub use std::thread::yield_now;
+
+    pub use crossbeam_queue::ArrayQueue;
+}
+
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
