@@ -4,6 +4,7 @@
 mod check;
 mod convolve;
 mod engine_args;
+mod html;
 mod info;
 mod interrupt;
 mod output;
