@@ -3,6 +3,7 @@
 
 mod check;
 mod convolve;
+mod demo;
 mod engine_args;
 mod html;
 mod info;
@@ -10,6 +11,7 @@ mod interrupt;
 mod output;
 mod progress;
 mod render;
+mod report;
 mod stats;
 mod wav;
 
@@ -21,6 +23,8 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(name = "roomtone", version)]
 enum Command {
+    /// Render a built-in walk through a small level
+    Demo(demo::Args),
     /// Render a scene's timeline to a WAV file
     Render(render::Args),
     /// Convolve a sound file with an impulse response
@@ -33,6 +37,7 @@ enum Command {
 
 fn main() -> ExitCode {
     let outcome = match Command::parse() {
+        Command::Demo(args) => demo::run(args),
         Command::Render(args) => render::run(args),
         Command::Convolve(args) => convolve::run(args),
         Command::Check(args) => check::run(args),

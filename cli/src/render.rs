@@ -9,6 +9,7 @@ use roomtone::{Config, Engine, Player, Scene, Tier};
 use crate::engine_args::EngineArgs;
 use crate::output::{Output, say};
 use crate::progress::Progress;
+use crate::report::Recorder;
 use crate::stats::Tally;
 use crate::wav::WavWriter;
 
@@ -30,34 +31,48 @@ pub struct Options {
     /// Write timings and counters as JSON
     #[arg(long, value_name = "FILE.json")]
     stats: Option<PathBuf>,
+    /// Write a page that shows the rooms, paths, levels, buses and jobs
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+}
+
+impl Options {
+    /// Whether they ask for a file besides the audio.
+    pub fn name_an_output(&self) -> bool {
+        self.stats.is_some() || self.report.is_some()
+    }
 }
 
 pub fn run(args: Args) -> Result<()> {
     let scene = Scene::load(&args.scene)?;
-    let seconds = scene
-        .duration()
-        .with_context(|| format!("{}: there is no <Timeline> to render", args.scene.display()))?;
-    render(&scene, seconds, &args.output, &args.options)
+    render(&scene, &args.scene.to_string_lossy(), &args.output, &args.options)
 }
 
-pub fn render(scene: &Scene, seconds: f64, path: &Path, options: &Options) -> Result<()> {
+/// `name` is what errors and the report call the scene.
+pub fn render(scene: &Scene, name: &str, path: &Path, options: &Options) -> Result<()> {
+    let seconds =
+        scene.duration().with_context(|| format!("{name}: there is no <Timeline> to render"))?;
     // A file must not depend on the machine, so the tier is not detected.
-    let config =
-        options.engine.config(scene.configure(Config::default().tier(Tier::Best).offline(true)))?;
+    let defaults =
+        Config::default().tier(Tier::Best).offline(true).trace_jobs(options.report.is_some());
+    let config = options.engine.config(scene.configure(defaults))?;
     let (rate, channels) = (config.rate, config.speakers.channels());
     let frames = (seconds * f64::from(rate)).round() as u64;
 
     let inputs: Vec<_> = scene.files().iter().chain(&options.engine.hrtf).collect();
     let audio = Output::create(path, &inputs)?;
-    let mut stats_file =
-        options.stats.as_deref().map(|path| Output::create(path, &inputs)).transpose()?;
-    Output::check_distinct([&audio].into_iter().chain(&stats_file))?;
+    let create = |path: &Option<PathBuf>| {
+        path.as_deref().map(|path| Output::create(path, &inputs)).transpose()
+    };
+    let (mut stats_file, mut report_file) = (create(&options.stats)?, create(&options.report)?);
+    Output::check_distinct([&audio].into_iter().chain(&stats_file).chain(&report_file))?;
     let mut wav = WavWriter::new(audio, channels, rate, frames)?;
 
     let (mut engine, mut renderer) = Engine::new(config)?;
     engine.load(scene)?;
     let mut player = Player::new(scene, &engine);
     let mut tally = Tally::new(&engine, options.engine.threads());
+    let mut recorder = report_file.is_some().then(|| Recorder::new(&engine, frames));
     let mut progress = Progress::new("rendering", frames);
     let mut block = vec![0.0; channels * renderer.block()];
     // The limiter's delay is cut off the front.
@@ -68,11 +83,16 @@ pub fn render(scene: &Scene, seconds: f64, path: &Path, options: &Options) -> Re
         engine.update();
         let updated = Instant::now();
         renderer.render(&mut block);
-        tally.add(&engine, updated - start, updated.elapsed());
+        let took = updated.elapsed();
+        tally.add(&engine, updated - start, took);
         engine.take_stream_error().map_or(Ok(()), Err)?;
 
         let sample_at = |frame: u64| (frame.clamp(first, engine.now()) - first) as usize * channels;
-        wav.write(&block[sample_at(wanted.start)..sample_at(wanted.end)])?;
+        let samples = &block[sample_at(wanted.start)..sample_at(wanted.end)];
+        wav.write(samples)?;
+        if let Some(recorder) = &mut recorder {
+            recorder.add(&engine, first, took, samples)?;
+        }
         progress.reach(first)?;
     }
     drop(progress);
@@ -81,9 +101,13 @@ pub fn render(scene: &Scene, seconds: f64, path: &Path, options: &Options) -> Re
     if let Some(file) = &mut stats_file {
         file.write((serde_json::to_string_pretty(&stats)? + "\n").as_bytes())?;
     }
-    let is_file = audio.is_file();
-    [audio].into_iter().chain(stats_file).try_for_each(Output::commit)?;
-    if is_file {
+    if let Some((file, recorder)) = report_file.as_mut().zip(recorder) {
+        file.write(recorder.page(name, &engine, &stats)?.as_bytes())?;
+    }
+    let outputs: Vec<_> = [audio].into_iter().chain(stats_file).chain(report_file).collect();
+    let are_files = outputs.iter().all(Output::is_file);
+    outputs.into_iter().try_for_each(Output::commit)?;
+    if are_files {
         say(format!(
             "wrote {}: {seconds} s of {} at {rate} Hz\n{stats}",
             path.display(),
