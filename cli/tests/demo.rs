@@ -1,10 +1,12 @@
 //! `roomtone demo`, and the page that `--report` writes.
 
+use std::f64::consts::PI;
 use std::fs;
 use std::process::{Command, Output};
 
 use base64::prelude::{BASE64_STANDARD, Engine as _};
-use roomtone_kernels::testkit::{band, energy, peak, sine};
+use roomtone_kernels::testkit::measure::{energy, peak};
+use roomtone_kernels::testkit::signals::sine;
 use serde_json::{Value, json};
 
 const RATE: u32 = 48_000;
@@ -101,6 +103,18 @@ fn level(samples: &[f32]) -> f64 {
     10.0 * (energy(samples) / samples.len() as f64).log10()
 }
 
+/// One bin of a Hann-windowed transform, in dB.
+fn level_at(samples: &[f32], hz: f64) -> f64 {
+    let part = |wave: fn(f64) -> f64| {
+        let terms = samples.iter().zip(0..).map(|(&sample, n): (_, u32)| {
+            let window = (PI * f64::from(n) / samples.len() as f64).sin().powi(2);
+            f64::from(sample) * window * wave(2.0 * PI * hz * f64::from(n) / f64::from(RATE))
+        });
+        terms.sum::<f64>() / samples.len() as f64
+    };
+    20.0 * part(f64::sin).hypot(part(f64::cos)).log10()
+}
+
 #[test]
 fn the_demo_is_a_healthy_mix_in_which_each_effect_is_heard() {
     let folder = Folder::new();
@@ -121,11 +135,11 @@ fn the_demo_is_a_healthy_mix_in_which_each_effect_is_heard() {
     let lean = |from, to| level(during(&right, from, to)) - level(during(&left, from, to));
     assert!(lean(1.5, 2.2) < -4.0 && lean(3.0, 3.8) > 4.0, "the plane crosses from left to right");
     assert!(lean(15.5, 16.5) > 4.0, "the generator's door is on the right");
-    let whine = |from, to| level(&band(during(&right, from, to), RATE, 875.0..885.0));
+    let whine = |from, to| level_at(during(&right, from, to), 880.0);
     assert!(whine(15.5, 16.5) > whine(13.3, 14.0) + 12.0, "opening it lets the generator out");
 
     // The engine's note is 96 Hz, and the plane flies at 42 m/s.
-    let note = |from, to, hz: f64| level(&band(during(&left, from, to), RATE, hz - 4.0..hz + 4.0));
+    let note = |from, to, hz| level_at(during(&left, from, to), hz);
     assert!(note(1.2, 2.0, 109.0) > note(1.2, 2.0, 86.0) + 6.0, "it is sharp as it comes");
     assert!(note(3.2, 4.0, 86.0) > note(3.2, 4.0, 109.0) + 6.0, "and flat as it goes");
 }

@@ -52,7 +52,7 @@
   <Sound name="Latch" bus="Effects" filename="latch.wav" volume="0.6" minDistance="2" send="0.5"/>
   <Sound name="Slam" bus="Effects" filename="slam.wav" volume="0.7" minDistance="2" send="0.6"/>
 
-  <Sound name="Tune" bus="Music" filename="tune.wav" volume="0.5" minDistance="6" send="0.5"/>
+  <Sound name="Tune" bus="Music" filename="tune.wav" volume="0.5" minDistance="7" send="0.5"/>
   <Sound name="Bell" bus="Music" filename="bell.wav" volume="0.9" minDistance="8" send="0.5"/>
 
   <!-- Rooms have walls. Whatever is in none of them is in the field. -->
@@ -145,7 +145,7 @@
     <Play time="18.75" sound="Stone" position="17 0.1 -0.15"/>
 
     <!-- 17 s. A tune in the hall comes through three reverbs, and brightens round each corner. -->
-    <Play time="17" sound="Tune" position="24 1.5 -16"/>
+    <Play time="17" sound="Tune" position="29 1.5 -10"/>
     <Listener time="18.4" facing="1 0 0"/>
     <Listener time="19" position="17 1.7 0"/>
     <Listener time="19.5" facing="0 0 -1"/>
@@ -158,7 +158,7 @@
 
     <!-- 22 s. The hall opens out all round, and a bell rings it. -->
     <Listener time="22.5" position="17 1.7 -7" facing="0 0 -1"/>
-    <Listener time="26" position="21 1.7 -13" facing="0.6 0 -1"/>
+    <Listener time="26" position="21 1.7 -13" facing="1 0 -0.1"/>
     <Play time="22.25" sound="Stone" position="16.85 0.1 -7"/>
     <Play time="22.75" sound="Stone" position="17.44 0.1 -7.93"/>
     <Play time="23.25" sound="Stone" position="18.01 0.1 -8.78"/>
@@ -167,7 +167,7 @@
     <Play time="24.75" sound="Stone" position="19.72 0.1 -11.36"/>
     <Play time="25.25" sound="Stone" position="20.3 0.1 -12.21"/>
     <Play time="25.75" sound="Stone" position="20.87 0.1 -13.07"/>
-    <Play time="27.8" sound="Bell" position="22 7 -19"/>
+    <Play time="27.8" sound="Bell" position="29 7 -15"/>
     <BusVolume time="31" bus="Master" value="0" fade="1.9"/>
   </Timeline>
 </Scene>
