@@ -91,6 +91,12 @@ impl Planar {
         self.samples.chunks_exact_mut(self.stride).map(|channel| &mut channel[..self.frames])
     }
 
+    /// Every channel with its padding, which whole vectors may spill into, and their spacing.
+    #[inline(always)]
+    pub(crate) fn padded_mut(&mut self) -> (&mut [f32], usize) {
+        (&mut self.samples, self.stride)
+    }
+
     /// Silences every channel.
     pub fn clear(&mut self) {
         self.samples.fill(0.0);

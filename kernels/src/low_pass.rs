@@ -123,14 +123,17 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
         }
     }
 
-    let [mut band, mut low] = state;
-    let (mut by_voice, mut by_frame) = ([V::zero(); MAX_LANES], [V::zero(); MAX_LANES]);
+    let (samples, stride) = voices.padded_mut();
+    let samples = &mut samples[first * stride..][..filters.len() * stride];
     let (mut terms, mut step, mut progress) = (now, [V::zero(); 4], V::zero());
     let moving = filters.iter().any(|filter| filter.now != filter.target);
     let leaps = filters.iter().any(LowPass::leaps).then_some(&*filters);
     for start in (0..frames).step_by(V::LANES) {
-        for (row, voice) in by_voice.iter_mut().zip(voices.iter().skip(first).take(filters.len())) {
-            *row = V::load_some(&voice[start..]).sanitized();
+        let (mut by_voice, mut by_frame) = ([V::zero(); MAX_LANES], [V::zero(); MAX_LANES]);
+        for lane in 0..V::LANES {
+            // Spare lanes repeat the last voice, and are thrown away.
+            let at = lane.min(filters.len() - 1) * stride + start;
+            by_voice[lane] = V::load(&samples[at..at + V::LANES]).sanitized();
         }
         V::transpose(&by_voice, &mut by_frame);
         // Straight stretches follow the curve, of one length so that the back ends agree.
@@ -144,29 +147,47 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
             }
             progress = next;
         }
-        for sample in &mut by_frame[..V::LANES.min(frames - start)] {
-            let [keep, cross, pull, wet] = terms;
-            let error = *sample - low;
-            let next_low = pull.mul_add(error, cross.mul_add(band, low));
-            band = cross.mul_add(error, keep * band);
-            let filtered_less_input = (low + next_low).mul_add(V::splat(0.5), V::zero() - *sample);
-            *sample = wet.mul_add(filtered_less_input, *sample);
-            low = next_low;
-            for k in 0..4 {
-                terms[k] = terms[k] + step[k];
+        match frames - start {
+            left if left < V::LANES => {
+                run::<V, true>(&mut by_frame[..left], &mut state, &mut terms, &step)
             }
+            _ if moving => run::<V, true>(&mut by_frame[..V::LANES], &mut state, &mut terms, &step),
+            _ => run::<V, false>(&mut by_frame[..V::LANES], &mut state, &mut terms, &step),
         }
         V::transpose(&by_frame, &mut by_voice);
-        for (row, voice) in by_voice.iter().zip(voices.iter_mut().skip(first).take(filters.len())) {
-            row.store_some(&mut voice[start..]);
+        for lane in (0..V::LANES).filter(|&lane| lane < filters.len()) {
+            let at = lane * stride + start;
+            by_voice[lane].store(&mut samples[at..at + V::LANES]);
         }
     }
 
+    let [band, low] = state;
     for (lane, filter) in filters.iter_mut().enumerate() {
         // Targets with no flush-to-zero mode would otherwise linger in denormals.
         let flushed = |value: f32| if value.abs() < 1e-20 { 0.0 } else { value };
         filter.state = [flushed(band.lanes()[lane]), flushed(low.lanes()[lane])];
         filter.now = filter.target;
+    }
+}
+
+/// The recursion itself, with a voice in each lane.
+#[inline(always)]
+fn run<V: Vector, const MOVING: bool>(
+    frames: &mut [V],
+    state: &mut [V; 2],
+    terms: &mut [V; 4],
+    step: &[V; 4],
+) {
+    for sample in frames {
+        let ([band, low], [keep, cross, pull, wet]) = (*state, *terms);
+        let error = *sample - low;
+        let next_low = pull.mul_add(error, cross.mul_add(band, low));
+        *state = [cross.mul_add(error, keep * band), next_low];
+        let filtered_less_input = (low + next_low).mul_add(V::splat(0.5), V::zero() - *sample);
+        *sample = wet.mul_add(filtered_less_input, *sample);
+        for k in 0..if MOVING { 4 } else { 0 } {
+            terms[k] = terms[k] + step[k];
+        }
     }
 }
 

@@ -12,7 +12,9 @@ mod stream;
 mod wav_chunks;
 
 pub use clip::Clip;
-pub(crate) use clip::{Content, Samples};
+#[cfg(feature = "files")]
+pub(crate) use clip::Content;
+pub(crate) use clip::Samples;
 #[cfg(feature = "files")]
 pub use decoder::Decoder;
 pub use feed::Feed;

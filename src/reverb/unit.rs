@@ -9,7 +9,6 @@ pub(crate) struct Unit {
     pub is_link: bool,
 }
 
-#[expect(clippy::large_enum_variant, reason = "the common one is kept inline")]
 pub(super) enum Kernel {
     Convolver(Convolver),
     Network(Box<SyntheticReverb>),

@@ -4,9 +4,9 @@ use std::f64::consts::PI;
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::{Cursor, Interpolator};
+use super::{Cursor, Interpolator, MAX_RUN, Positions};
 use crate::buffer::Aligned;
-use crate::simd::{MAX_LANES, Vector};
+use crate::simd::{MAX_LANES, Stretches, Vector};
 
 pub(super) const MAX_TAPS: usize = 320;
 const FILTERS_PER_OCTAVE: f32 = 8.0;
@@ -15,18 +15,16 @@ const KAISER_BETA: f64 = 8.6;
 /// A filter for each eighth of an octave of speed.
 pub(super) struct Bank(Vec<Filter>);
 
-struct Filter {
+pub(super) struct Filter {
     fastest_step: f32,
-    taps: usize,
-    phase_bits: u32,
+    pub taps: usize,
+    phases: usize,
     /// For each phase, its taps and then their differences to the next phase's.
     table: Aligned,
 }
 
-pub(super) struct Sinc<'a> {
-    filter: &'a Filter,
-    window: usize,
-}
+/// A filter, with its length as the compiler may know it.
+pub(super) struct Sinc<'a>(pub &'a Filter, pub usize);
 
 impl Bank {
     pub fn shared() -> &'static Self {
@@ -38,10 +36,9 @@ impl Bank {
     }
 
     #[inline(always)]
-    pub fn for_step(&self, step: f32, lanes: usize) -> Sinc<'_> {
+    pub fn for_step(&self, step: f32) -> &Filter {
         let index = self.0.partition_point(|filter| filter.fastest_step < step);
-        let filter = &self.0[index.min(self.0.len() - 1)];
-        Sinc { filter, window: (step * lanes as f32) as usize + 2 + filter.taps }
+        &self.0[index.min(self.0.len() - 1)]
     }
 }
 
@@ -57,8 +54,7 @@ impl Filter {
         let taps = if stretch > 1.0 { (20.0 * stretch).ceil() as usize } else { 16 };
         let taps = taps.next_multiple_of(MAX_LANES).min(MAX_TAPS);
         // A stretched filter is smoother, so fewer phases describe it as well.
-        let phase_bits = 7 - stretch.log2() as u32;
-        let phases = 1 << phase_bits;
+        let phases = 128 >> stretch.log2() as u32;
         let row = |phase: usize| -> Vec<f64> {
             let centre = (taps / 2 - 1) as f64 + phase as f64 / phases as f64;
             let tap = |n: usize| windowed_sinc(n as f64 - centre, stretch, (taps / 2) as f64);
@@ -75,7 +71,7 @@ impl Filter {
             }
             current = next;
         }
-        Self { fastest_step, taps, phase_bits, table }
+        Self { fastest_step, taps, phases, table }
     }
 }
 
@@ -91,53 +87,81 @@ fn windowed_sinc(distance: f64, stretch: f64, half_width: f64) -> f64 {
 }
 
 impl Interpolator for Sinc<'_> {
+    const RUN: usize = MAX_RUN;
+
     #[inline(always)]
-    fn window(&self) -> (usize, usize) {
-        (self.filter.taps / 2 - 1, self.window)
+    fn taps(&self) -> usize {
+        self.1
     }
 
     #[inline(always)]
-    fn interpolate<V: Vector>(&self, window: &[f32], cursor: Cursor) -> V {
-        // The usual lengths get loops of their own, which the compiler unrolls.
-        match self.filter.taps {
-            16 => self.with_taps(16, window, cursor),
-            32 => self.with_taps(32, window, cursor),
-            48 => self.with_taps(48, window, cursor),
-            taps => self.with_taps(taps, window, cursor),
+    fn interpolate<V: Vector>(
+        &self,
+        window: &[f32],
+        _: usize,
+        positions: &[Positions<V>],
+        output: &mut [f32],
+    ) {
+        let Self(filter, taps) = *self;
+        let (mut entries, mut samples) =
+            (Stretches::new(&filter.table, 2 * taps), Stretches::new(window, taps));
+        let mut between = [V::zero(); MAX_RUN];
+        for (vector, positions) in positions.iter().enumerate().take(MAX_RUN) {
+            let phases = positions.fractions * V::splat(filter.phases as i32 as f32);
+            entries.set(vector, phases.trunc() * V::splat(2.0 * taps as f32));
+            samples.set(vector, positions.offsets + V::splat(positions.base as i32 as f32));
+            between[vector] = phases - phases.trunc();
+        }
+        for (vector, frames) in output.chunks_mut(V::LANES).enumerate().take(MAX_RUN) {
+            let products = Products {
+                entries: &entries,
+                samples: &samples,
+                between: &between[vector],
+                vector,
+                taps,
+            };
+            let sums = match V::LANES {
+                4 => products.of_four(0),
+                8 => products.of_eight(0),
+                _ => products.of_eight(0).add_pairs(products.of_eight(8)),
+            };
+            sums.store_some(frames);
         }
     }
 }
 
-impl Sinc<'_> {
+/// The dot products of a vector of frames. Adding pairs brings each down to one lane.
+struct Products<'a, V> {
+    entries: &'a Stretches<'a, MAX_RUN>,
+    samples: &'a Stretches<'a, MAX_RUN>,
+    between: &'a V,
+    vector: usize,
+    taps: usize,
+}
+
+impl<V: Vector> Products<'_, V> {
     #[inline(always)]
-    fn with_taps<V: Vector>(&self, taps: usize, window: &[f32], cursor: Cursor) -> V {
-        let (table, vectors) = (self.filter.table.view::<V>(), taps / V::LANES);
-        let (bits, last_offset) = (self.filter.phase_bits, window.len() - taps);
-        let mut cursor = cursor.shifted(-cursor.frame());
-        let mut sums = [V::zero(); MAX_LANES];
-        for sum in &mut sums[..V::LANES] {
-            let fraction = cursor.position as u32;
-            let entry = &table[(fraction >> (32 - bits)) as usize * 2 * vectors..][..2 * vectors];
-            // The bits below the phase, as the mantissa of a float from 1 to 2.
-            let between =
-                V::splat(f32::from_bits(0x3f80_0000 | (fraction << bits) >> 9)) - V::splat(1.0);
-            let samples = &window[(cursor.frame() as usize).min(last_offset)..][..taps];
-            for n in 0..vectors {
-                let (tap, sample) = (
-                    entry[vectors + n].mul_add(between, entry[n]),
-                    V::load(&samples[n * V::LANES..]),
-                );
-                *sum = if n == 0 { tap * sample } else { tap.mul_add(sample, *sum) };
-            }
-            cursor = cursor.advanced_briefly(1);
+    fn of_eight(&self, first: usize) -> V {
+        self.of_four(first).add_pairs(self.of_four(first + 4))
+    }
+
+    #[inline(always)]
+    fn of_four(&self, first: usize) -> V {
+        self.of(first)
+            .add_pairs(self.of(first + 1))
+            .add_pairs(self.of(first + 2).add_pairs(self.of(first + 3)))
+    }
+
+    #[inline(always)]
+    fn of(&self, frame: usize) -> V {
+        let (entry, samples) =
+            (self.entries.of(self.vector, frame), self.samples.of(self.vector, frame));
+        let (between, mut sum) = (V::splat(self.between.lanes()[frame]), V::zero());
+        for n in (0..self.taps / V::LANES).map(|vector| vector * V::LANES) {
+            let tap = V::load(&entry[self.taps + n..]).mul_add(between, V::load(&entry[n..]));
+            let sample = V::load(&samples[n..]);
+            sum = if n == 0 { tap * sample } else { tap.mul_add(sample, sum) };
         }
-        let mut count = V::LANES;
-        while count > 1 {
-            count /= 2;
-            for n in 0..count {
-                sums[n] = sums[2 * n].add_pairs(sums[2 * n + 1]);
-            }
-        }
-        sums[0]
+        sum
     }
 }

@@ -1,6 +1,6 @@
 //! Makes copies of a reverb unlike each other.
 
-use super::delay_line::DelayLine;
+use super::delay_line::DelayLines;
 use crate::simd::{MAX_LANES, Vector};
 use crate::{Error, FlushDenormals, Simd};
 
@@ -24,7 +24,8 @@ const TAIL_TRIPS: usize = 24;
 #[derive(Clone, Debug)]
 pub struct Decorrelator {
     simd: Simd,
-    stages: [(DelayLine, usize); 3],
+    lines: DelayLines,
+    delays: [usize; 3],
     silent_frames: usize,
 }
 
@@ -35,13 +36,12 @@ impl Decorrelator {
     /// If the rate is out of range.
     pub fn new(simd: Simd, rate: u32, variant: usize) -> Result<Self, Error> {
         Error::check_rate(rate)?;
-        let stages = std::array::from_fn(|stage| {
+        let delays: [usize; 3] = std::array::from_fn(|stage| {
             let stretch = 1.0 + ((variant % 16 * (stage + 1)) as f32 * 0.618_034).fract();
-            let delay = ((STAGE_SECONDS[stage] * stretch * rate as f32) as usize)
-                .max(MAX_LANES + variant % 16);
-            (DelayLine::new(delay), delay)
+            ((STAGE_SECONDS[stage] * stretch * rate as f32) as usize).max(MAX_LANES + variant % 16)
         });
-        Ok(Self { simd, stages, silent_frames: usize::MAX })
+        let lines = DelayLines::new(delays.len(), delays.into_iter().fold(0, usize::max));
+        Ok(Self { simd, lines, delays, silent_frames: usize::MAX })
     }
 
     /// Filters `samples` in place. Samples that are not finite count as silence.
@@ -54,14 +54,16 @@ impl Decorrelator {
             None => return,
         };
         dispatch!(self.simd, V => {
+            let mut lines = self.lines.turn();
             for samples in samples.chunks_mut(V::LANES) {
                 let mut signal = V::load_some(samples).sanitized();
-                for (line, delay) in &mut self.stages {
-                    let delayed = line.read::<V>(*delay);
+                for (line, &delay) in self.delays.iter().enumerate() {
+                    let delayed = lines.read::<V>(line, delay);
                     let fed = delayed.mul_add(V::splat(FEEDBACK), signal);
-                    line.write(fed, samples.len());
+                    lines.write(line, fed);
                     signal = fed.neg_mul_add(V::splat(FEEDBACK), delayed);
                 }
+                lines.advance(samples.len());
                 signal.store_some(samples);
             }
         });
@@ -77,12 +79,12 @@ impl Decorrelator {
 
     /// Frames from an impulse until it sleeps.
     pub(super) fn tail_frames(&self) -> usize {
-        TAIL_TRIPS * self.stages[1].1.max(self.stages[2].1)
+        TAIL_TRIPS * self.delays[1].max(self.delays[2])
     }
 
     /// Forgets all input.
     pub fn reset(&mut self) {
-        self.stages.iter_mut().for_each(|(line, _)| line.clear());
+        self.lines.clear();
         self.silent_frames = usize::MAX;
     }
 }

@@ -1,8 +1,6 @@
 //! A feedback delay network.
 
-use std::ops::Range;
-
-use super::delay_line::DelayLine;
+use super::delay_line::{DelayLines, Turning};
 use super::tuning::{LINES, SyntheticSettings, Tuning};
 use crate::buffer::common_len;
 use crate::simd::{MAX_LANES, Vector};
@@ -33,8 +31,8 @@ const CHUNK: usize = 512;
 pub struct SyntheticReverb {
     simd: Simd,
     tuning: Tuning,
-    input: DelayLine,
-    lines: [DelayLine; LINES],
+    input: DelayLines,
+    lines: DelayLines,
     /// The state of each line's loss filter.
     filtered: [f32; LINES],
     wet: Planar,
@@ -54,8 +52,8 @@ impl SyntheticReverb {
         let (last_tap, longest) = (tuning.taps[LINES - 1], tuning.delays[LINES - 1]);
         Ok(Self {
             simd,
-            input: DelayLine::new(last_tap + MAX_LANES),
-            lines: tuning.delays.map(DelayLine::new),
+            input: DelayLines::new(1, last_tap + MAX_LANES),
+            lines: DelayLines::new(LINES, longest),
             tuning,
             filtered: [0.0; LINES],
             wet: Planar::new(MAX_OUTPUTS, CHUNK),
@@ -96,7 +94,8 @@ impl SyntheticReverb {
 
     /// Forgets all input.
     pub fn reset(&mut self) {
-        self.lines.iter_mut().chain([&mut self.input]).for_each(DelayLine::clear);
+        self.input.clear();
+        self.lines.clear();
         self.filtered = [0.0; LINES];
         self.silent_frames = usize::MAX;
     }
@@ -108,66 +107,83 @@ impl SyntheticReverb {
             None if self.remaining_tail() > 0 => self.silent_frames + input.len(),
             None => return false,
         };
-        dispatch!(self.simd, V => {
-            for start in (0..input.len()).step_by(V::LANES) {
-                self.step::<V>(input, start..input.len().min(start + V::LANES), outputs);
-            }
-        });
+        dispatch!(self.simd, V => self.run::<V>(input, outputs));
         if self.remaining_tail() == 0 {
             self.reset();
         }
         true
     }
 
-    /// Mixing has a frame in each lane, which needs no shuffles. The loss filters are recursive,
-    /// so they have a line in each lane.
     #[inline(always)]
-    fn step<V: Vector>(&mut self, input: &[f32], frames: Range<usize>, outputs: usize) {
-        let Tuning { taps, tap_gains, delays, feeds, poles } = &self.tuning;
-        let mut signals = [V::zero(); LINES];
-        let (mut by_line, mut by_frame) = ([V::zero(); MAX_LANES], [V::zero(); MAX_LANES]);
-        for first in (0..LINES).step_by(V::LANES) {
-            for lane in 0..V::LANES {
-                by_line[lane] = self.lines[first + lane].read(delays[first + lane]);
+    fn run<V: Vector>(&mut self, input: &[f32], outputs: usize) {
+        let Tuning { taps, tap_gains, .. } = &self.tuning;
+        let (mut history, mut lines) = (self.input.turn(), self.lines.turn());
+        for (step, samples) in input.chunks(V::LANES).enumerate() {
+            let mut signals = damped::<V>(&lines, &self.tuning, &mut self.filtered, samples.len());
+            hadamard(&mut signals);
+            for output in 0..outputs {
+                signals[1 + 3 * output].store(&mut self.wet[output][step * V::LANES..]);
             }
-            V::transpose(&by_line, &mut by_frame);
-            let (feed, pole) = (V::load(&feeds[first..]), V::load(&poles[first..]));
-            let mut state = V::load(&self.filtered[first..]);
-            for sample in &mut by_frame[..frames.len().min(V::LANES)] {
-                state = pole.mul_add(state, feed * *sample);
-                *sample = state;
-            }
-            state.store(&mut self.filtered[first..]);
-            V::transpose(&by_frame, &mut by_line);
-            signals[first..first + V::LANES].copy_from_slice(&by_line[..V::LANES]);
-        }
-        hadamard(&mut signals);
-        for output in 0..outputs {
-            signals[1 + 3 * output].store(&mut self.wet[output][frames.start..]);
-        }
 
-        self.input.write(V::load_some(&input[frames.clone()]).sanitized(), frames.len());
-        let mut bursts = [V::zero(); LINES];
-        for line in 0..LINES {
-            bursts[line] =
-                self.input.read::<V>(taps[line] + frames.len()) * V::splat(tap_gains[line]);
-        }
-        hadamard(&mut bursts);
-        for line in 0..LINES {
-            self.lines[line].write(signals[line] + bursts[line], frames.len());
+            history.write(0, V::load_some(samples).sanitized());
+            history.advance(samples.len());
+            let mut bursts = [V::zero(); LINES];
+            for line in 0..LINES {
+                bursts[line] =
+                    history.read::<V>(0, taps[line] + samples.len()) * V::splat(tap_gains[line]);
+            }
+            hadamard(&mut bursts);
+            for line in 0..LINES {
+                lines.write(line, signals[line] + bursts[line]);
+            }
+            lines.advance(samples.len());
         }
     }
+}
+
+/// What comes out of the lines and through their loss filters. Those are recursive, so they have a
+/// line in each lane; all else has a frame in each, which needs no shuffles.
+#[inline(always)]
+fn damped<V: Vector>(
+    lines: &Turning,
+    tuning: &Tuning,
+    states: &mut [f32; LINES],
+    frames: usize,
+) -> [V; LINES] {
+    let mut signals = [V::zero(); LINES];
+    for first in (0..LINES).step_by(V::LANES) {
+        let (mut by_line, mut by_frame) = ([V::zero(); MAX_LANES], [V::zero(); MAX_LANES]);
+        for lane in 0..V::LANES {
+            by_line[lane] = lines.read(first + lane, tuning.delays[first + lane]);
+        }
+        V::transpose(&by_line, &mut by_frame);
+        let (feed, pole) = (V::load(&tuning.feeds[first..]), V::load(&tuning.poles[first..]));
+        let mut state = V::load(&states[first..]);
+        for sample in &mut by_frame[..V::LANES] {
+            state = pole.mul_add(state, feed * *sample);
+            *sample = state;
+        }
+        by_frame[frames - 1].store(&mut states[first..]);
+        V::transpose(&by_frame, &mut by_line);
+        signals[first..first + V::LANES].copy_from_slice(&by_line[..V::LANES]);
+    }
+    signals
 }
 
 /// Mixes every signal into every other, with a gain of 4.
 #[inline(always)]
 fn hadamard<V: Vector>(signals: &mut [V; LINES]) {
-    for distance in [1, 2, 4, 8] {
-        for low in 0..LINES {
-            if low & distance == 0 {
-                let (a, b) = (signals[low], signals[low | distance]);
-                (signals[low], signals[low | distance]) = (a + b, a - b);
-            }
-        }
+    hadamard_pass::<V, 1>(signals);
+    hadamard_pass::<V, 2>(signals);
+    hadamard_pass::<V, 4>(signals);
+    hadamard_pass::<V, 8>(signals);
+}
+
+#[inline(always)]
+fn hadamard_pass<V: Vector, const DISTANCE: usize>(signals: &mut [V; LINES]) {
+    for pair in 0..LINES / 2 {
+        let low = pair / DISTANCE * 2 * DISTANCE + pair % DISTANCE;
+        let (a, b) = (signals[low], signals[low + DISTANCE]);
+        (signals[low], signals[low + DISTANCE]) = (a + b, a - b);
     }
 }

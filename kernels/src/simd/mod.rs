@@ -25,7 +25,7 @@ pub use denormals::FlushDenormals;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) use dispatched::{Dispatched, InstructionSet};
 pub(crate) use scalar::Scalar;
-pub(crate) use vector::{MAX_LANES, Vector, update, update_from};
+pub(crate) use vector::{MAX_LANES, Stretches, Vector, update, update_from};
 
 use crate::Error;
 

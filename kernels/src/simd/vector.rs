@@ -38,6 +38,8 @@ pub(crate) trait Vector:
     Pod + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
     const LANES: usize = size_of::<Self>() / size_of::<f32>();
+    /// The samples that [`taps`](Self::taps) can look up in registers, if it can at all.
+    const WINDOW: usize = 2 * Self::LANES + 2;
 
     fn splat(value: f32) -> Self;
     fn max(self, other: Self) -> Self;
@@ -71,7 +73,7 @@ pub(crate) trait Vector:
 
     /// `samples[offset + k]` for `k` in `0..4` and each lane's whole-number offset.
     ///
-    /// `samples` should be cut close to what the offsets span, but no shorter than two vectors:
+    /// `samples` should be cut close to what the offsets span, but no shorter than [`Self::WINDOW`]:
     /// a back end may then look them up in registers.
     #[inline(always)]
     fn taps(samples: &[f32], offsets: Self) -> [Self; 4] {
@@ -166,14 +168,45 @@ pub(crate) trait Vector:
 
 #[inline(always)]
 pub(super) fn taps_from_memory<V: Vector>(samples: &[f32], offsets: V) -> [V; 4] {
-    assert!((4..1 << 24).contains(&samples.len()));
-    let indices = offsets.indices(samples.len() as u32 - 4);
-    // SAFETY: no index is closer than four to the end of `samples`.
+    let mut stretches = Stretches::<1>::new(samples, 4);
+    stretches.set(0, offsets);
+    // A load for each index is cheaper than the shuffles that the compiler would pick.
+    stretches.starts = *std::hint::black_box(&stretches.starts);
+    // SAFETY: each stretch is four floats long.
     unsafe {
         V::load_transposed(
             #[inline(always)]
-            |lane| samples.as_ptr().add(indices[lane] as usize),
+            |lane| stretches.of(0, lane).as_ptr(),
         )
+    }
+}
+
+/// A stretch of some samples for each lane of `N` vectors, checked against their bounds a vector
+/// at a time.
+pub(crate) struct Stretches<'a, const N: usize> {
+    samples: &'a [f32],
+    starts: [[u32; MAX_LANES]; N],
+    len: usize,
+}
+
+impl<'a, const N: usize> Stretches<'a, N> {
+    #[inline(always)]
+    pub fn new(samples: &'a [f32], len: usize) -> Self {
+        assert!(len <= samples.len());
+        Self { samples, starts: [[0; MAX_LANES]; N], len }
+    }
+
+    /// `starts` are whole numbers. One that is too late is moved back to fit.
+    #[inline(always)]
+    pub fn set<V: Vector>(&mut self, vector: usize, starts: V) {
+        self.starts[vector] = starts.indices((self.samples.len() - self.len) as u32);
+    }
+
+    #[inline(always)]
+    pub fn of(&self, vector: usize, lane: usize) -> &'a [f32] {
+        let start = self.starts[vector][lane] as usize;
+        // SAFETY: `new` and `set` leave every start at least `len` from the end.
+        unsafe { self.samples.get_unchecked(start..start + self.len) }
     }
 }
 

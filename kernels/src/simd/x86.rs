@@ -99,12 +99,13 @@ impl InstructionSet for V4 {
     #[inline(always)]
     fn taps_from_registers(samples: &[f32], offsets: Self::f32s) -> Option<[Self::f32s; 4]> {
         let avx = Self::TOKEN.avx512f;
-        let [low, high]: [__m512; 2] = cast(<[f32; 32]>::try_from(samples).ok()?);
-        let offsets = avx._mm512_cvttps_epi32(cast(offsets));
-        let mut taps = [low; 4];
+        let samples = <&[f32; 34]>::try_from(samples).ok()?;
+        let at = avx._mm512_cvttps_epi32(cast(offsets));
+        let next = avx._mm512_add_epi32(at, avx._mm512_set1_epi32(1));
+        let mut taps = [avx._mm512_setzero_ps(); 4];
         for k in 0..4 {
-            let indices = avx._mm512_add_epi32(offsets, avx._mm512_set1_epi32(k as i32));
-            taps[k] = avx._mm512_permutex2var_ps(low, indices, high);
+            let [low, high]: [__m512; 2] = cast(*samples[k & 2..].first_chunk::<32>()?);
+            taps[k] = avx._mm512_permutex2var_ps(low, [at, next][k & 1], high);
         }
         Some(cast(taps))
     }
