@@ -61,7 +61,7 @@ pub use reverb::{FourChannels, Reverb, ReverbSource};
 pub use roomtone_kernels as kernels;
 pub use roomtone_kernels::{Simd, Speakers};
 #[cfg(feature = "files")]
-pub use scene::{Player, Problem, Problems, Scene};
+pub use scene::{LoadJob, Player, PreparedScene, Problem, Problems, Scene};
 pub use tier::{Tier, usable_cores};
 pub use world::{Portal, PropagationJob, Room, Shape, Zone};
 

@@ -10,7 +10,8 @@ use super::ear::Falloff;
 use crate::limits::MAX_LAYERS;
 use crate::reverb::Preset;
 use crate::{
-    BusId, Clip, Control, ControlId, Error, Result, Reverb, ReverbId, Sound, SoundId, VoiceId,
+    BusId, Clip, Control, ControlId, Error, Format, Result, Reverb, ReverbId, Sound, SoundId, Tier,
+    VoiceId,
 };
 
 /// A loop keeps its own rate, so that its length stays exact, unless that is this far above ours.
@@ -93,7 +94,34 @@ impl Take {
     }
 }
 
+impl PreparedReverb {
+    pub(crate) fn new(reverb: Reverb, format: Format, tier: Tier, seed: u32) -> Result<Self> {
+        let preset = Arc::new(Preset::new(&reverb, format, tier, seed)?);
+        Ok(Self { reverb: Arc::new(reverb), preset, seed })
+    }
+}
+
 impl PreparedSound {
+    pub(crate) fn new(mut sound: Sound, rate: u32) -> Result<Self> {
+        sound.validate()?;
+        let mut takes = Vec::new();
+        for layer in &mut sound.layers {
+            let take = |clip| Take::new(clip, sound.looping.then(|| layer.loop_of(clip)), rate);
+            takes.push(layer.clips.iter().map(take).collect::<Result<_>>()?);
+            layer.clips = Vec::new();
+        }
+        let (pitch, falloff) =
+            (sound.whole_pitch(), Falloff { min: sound.min_distance, max: sound.max_distance });
+        Ok(Self {
+            sound,
+            takes,
+            pitch,
+            falloff,
+            last_picks: [u16::MAX; MAX_LAYERS],
+            now: Default::default(),
+        })
+    }
+
     #[cfg(feature = "files")]
     pub(crate) fn on_bus(mut self, bus: Option<BusId>) -> Self {
         self.sound.bus = bus;
@@ -141,27 +169,9 @@ impl Engine {
         self.library.sounds.remove(id).map(drop).ok_or(Error::UnknownHandle("sound"))
     }
 
-    pub(crate) fn prepare_sound(&self, mut sound: Sound) -> Result<PreparedSound> {
-        sound.validate()?;
+    fn prepare_sound(&self, sound: Sound) -> Result<PreparedSound> {
         sound.bus.map(|bus| self.buses.get(bus)).transpose()?;
-        let mut takes = Vec::new();
-        for layer in &mut sound.layers {
-            let take = |clip| {
-                Take::new(clip, sound.looping.then(|| layer.loop_of(clip)), self.format.rate)
-            };
-            takes.push(layer.clips.iter().map(take).collect::<Result<_>>()?);
-            layer.clips = Vec::new();
-        }
-        let (pitch, falloff) =
-            (sound.whole_pitch(), Falloff { min: sound.min_distance, max: sound.max_distance });
-        Ok(PreparedSound {
-            sound,
-            takes,
-            pitch,
-            falloff,
-            last_picks: [u16::MAX; MAX_LAYERS],
-            now: Default::default(),
-        })
+        PreparedSound::new(sound, self.format.rate)
     }
 
     pub(crate) fn put_sound(
@@ -255,11 +265,15 @@ impl Engine {
         id: Option<ReverbId>,
         reverb: Reverb,
     ) -> Result<PreparedReverb> {
+        PreparedReverb::new(reverb, self.format, self.tier, self.reverb_seed(id))
+    }
+
+    /// The seed that a reverb has, or a fresh one.
+    pub(crate) fn reverb_seed(&mut self, id: Option<ReverbId>) -> u32 {
         let old = id.and_then(|id| self.library.reverbs.get(id));
         let seed = old.map_or(self.library.reverbs_made, |old| old.seed);
-        let preset = Arc::new(Preset::new(&reverb, self.format, self.tier, seed)?);
         self.library.reverbs_made += u32::from(old.is_none());
-        Ok(PreparedReverb { reverb: Arc::new(reverb), preset, seed })
+        seed
     }
 
     pub(crate) fn put_reverb(

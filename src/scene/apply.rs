@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::parse::names::MASTER;
-use super::{Name, Named, Problems, Scene, Stamp};
+use super::{LoadJob, Name, Named, PreparedScene, Scene, Stamp};
 use crate::error::check_count;
 use crate::{
     Bus, BusId, ControlId, Engine, Error, Portal, PortalId, Result, Reverb, ReverbId, Room, RoomId,
@@ -37,6 +37,40 @@ impl Engine {
     /// [configured](Scene::configure) with, or a response's file can no longer be used. The last
     /// scene then plays on unchanged.
     pub fn load(&mut self, scene: &Scene) -> Result<()> {
+        let prepared = self.begin_load(scene).run()?;
+        self.apply_load(prepared)
+    }
+
+    /// Starts a [`load`](Self::load) whose slow part, converting clips and transforming responses,
+    /// need not hold up this thread. Run the job anywhere, and pass its result to
+    /// [`apply_load`](Self::apply_load).
+    pub fn begin_load(&mut self, scene: &Scene) -> LoadJob {
+        let seed = |Named { name, value }: &Named<(Reverb, Stamp)>| {
+            let id = self.loaded_reverb(name);
+            self.reverb_differs(name, value).then(|| self.reverb_seed(id))
+        };
+        let seeds = scene.reverbs.iter().map(seed).collect();
+        LoadJob { scene: scene.clone(), format: self.config().format(), tier: self.tier(), seeds }
+    }
+
+    fn loaded_reverb(&self, name: &Name) -> Option<ReverbId> {
+        let id = self.loaded.reverbs.get(&name.text).copied();
+        id.filter(|&id| self.check_reverb(Some(id)).is_ok())
+    }
+
+    fn reverb_differs(&self, name: &Name, source: &(Reverb, Stamp)) -> bool {
+        self.loaded_reverb(name).is_none()
+            || self.loaded.reverb_sources.get(&name.text) != Some(source)
+    }
+
+    /// Completes a load. What has gone stale since it began, as by a change of tier, is prepared
+    /// again here.
+    ///
+    /// # Errors
+    /// As for [`load`](Self::load).
+    pub fn apply_load(&mut self, prepared: PreparedScene) -> Result<()> {
+        let PreparedScene { scene, format, tier, reverbs, sounds } = prepared;
+        let scene = &scene;
         let config = self.config();
         let caps = (
             scene.max_voices.unwrap_or(config.max_voices),
@@ -61,26 +95,14 @@ impl Engine {
         })?;
 
         // All that can fail comes before anything changes.
-        let located = |name: &Name, error: Error| Problems {
-            list: vec![name.at.problem(error)],
-            files: scene.files.clone(),
+        let lacks = |(Named { name, value }, ready): (&Named<_>, &Option<_>)| {
+            ready.is_none() && self.reverb_differs(name, value)
         };
-        let mut reverbs = Vec::new();
-        for Named { name, value } in &scene.reverbs {
-            let id = self
-                .loaded
-                .reverbs
-                .get(&name.text)
-                .copied()
-                .filter(|&id| self.check_reverb(Some(id)).is_ok());
-            let changed = id.is_none() || self.loaded.reverb_sources.get(&name.text) != Some(value);
-            let prepared = changed.then(|| self.prepare_reverb(id, value.0.clone())).transpose();
-            reverbs.push(prepared.map_err(|error| located(name, error))?);
+        if (format, tier) != (config.format(), self.tier())
+            || scene.reverbs.iter().zip(&reverbs).any(lacks)
+        {
+            return self.load(scene);
         }
-        let prepare = |Named { name, value }: &Named<(crate::Sound, _)>| {
-            self.prepare_sound(value.0.clone()).map_err(|error| located(name, error))
-        };
-        let sounds = scene.sounds.iter().map(prepare).collect::<Result<Vec<_>, _>>()?;
 
         self.set_caps(caps.0, caps.1)?;
         let mut loaded = std::mem::take(&mut self.loaded);

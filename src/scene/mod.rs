@@ -2,6 +2,7 @@
 
 mod apply;
 mod element;
+mod load_job;
 mod parse;
 mod player;
 mod problem;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 pub(crate) use apply::Loaded;
+pub use load_job::{LoadJob, PreparedScene};
 pub use player::Player;
 use problem::Location;
 pub use problem::{Problem, Problems};
