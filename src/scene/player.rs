@@ -3,6 +3,7 @@
 use glam::{FloatExt, Vec3};
 
 use super::Scene;
+use super::parse::names::MASTER;
 use super::timeline::{Action, Actor, Timeline, VoiceAction};
 use crate::{Engine, Error, Result, Tier, VoiceId};
 
@@ -195,6 +196,29 @@ impl Player {
             .into_iter()
             .filter_map(|(_, voice)| voice)
             .try_for_each(|voice| unless_ended(engine.stop(voice)))
+    }
+
+    /// Starts the timeline again at the engine's next block. Its voices are stopped, and the buses,
+    /// portals and listener that it moved go back to how `scene` has them. The tier stays.
+    ///
+    /// # Errors
+    /// If the engine has not loaded the scene.
+    pub fn restart(&mut self, scene: &Scene, engine: &mut Engine) -> Result<()> {
+        std::mem::replace(self, Self::new(scene, engine)).stop(engine);
+        let buses = scene.buses.iter().map(|bus| (bus.name.text.as_str(), bus.value.bus.volume));
+        for (name, volume) in [(MASTER, 1.0)].into_iter().chain(buses) {
+            let bus = engine.bus_named(name)?;
+            engine.set_bus_volume(bus, volume, 0.0)?;
+            engine.set_bus_paused(bus, false)?;
+        }
+        for portal in &scene.portals {
+            engine.set_portal_open(
+                engine.portal_named(&portal.name.text)?,
+                portal.value.0.open,
+                0.0,
+            )?;
+        }
+        engine.set_listener(Default::default())
     }
 
     /// Stops every voice that it started, so that the timeline can be played again.
