@@ -99,6 +99,16 @@ impl Reverb {
         }
     }
 
+    /// A measured reverb's response as the engine uses it: trimmed, normalised, and folded to one
+    /// or two channels. `volume` and `predelay` are not applied.
+    ///
+    /// # Errors
+    /// If the reverb is synthetic, or its response cannot be read or used.
+    pub fn response(&self) -> Result<Clip> {
+        let response = condition::load(self, true)?;
+        Clip::planar(response.channels, response.rate)
+    }
+
     fn synthetic_settings(&self, decay: f32) -> SyntheticSettings {
         SyntheticSettings { decay, damping: self.damping, predelay: self.predelay, variant: 0 }
     }
