@@ -9,6 +9,7 @@ mod html;
 mod info;
 mod interrupt;
 mod output;
+mod play;
 mod progress;
 mod render;
 mod report;
@@ -27,6 +28,8 @@ enum Command {
     Demo(demo::Args),
     /// Render a scene's timeline to a WAV file
     Render(render::Args),
+    /// Play a scene's timeline on a sound device
+    Play(play::Args),
     /// Convolve a sound file with an impulse response
     Convolve(convolve::Args),
     /// Report every problem in a scene and its files
@@ -39,6 +42,7 @@ fn main() -> ExitCode {
     let outcome = match Command::parse() {
         Command::Demo(args) => demo::run(args),
         Command::Render(args) => render::run(args),
+        Command::Play(args) => play::run(args),
         Command::Convolve(args) => convolve::run(args),
         Command::Check(args) => check::run(args),
         Command::Info(args) => info::run(args),
