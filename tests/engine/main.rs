@@ -7,6 +7,7 @@ mod direction;
 mod faults;
 mod headphones;
 mod limits;
+mod load_job;
 mod measured_rooms;
 mod playback;
 mod rig;
