@@ -6,6 +6,10 @@ use std::time::{Duration, Instant};
 
 use crossbeam_queue::ArrayQueue;
 
+use crate::render::MAX_ROUTES;
+
+const NO_JOB: u16 = u16::MAX;
+
 /// What a job did.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -34,6 +38,17 @@ pub struct JobSpan {
     pub start: Duration,
     /// How long it took.
     pub duration: Duration,
+    job: u16,
+    /// The nodes that it feeds. These are bounded in number, and those that feed it are not.
+    feeds: [u16; MAX_ROUTES],
+}
+
+impl JobSpan {
+    /// Whether this job could not start until `other` had ended.
+    pub fn waited_for(&self, other: &Self) -> bool {
+        let is_gated = other.kind == JobKind::Voices && self.kind != JobKind::Voices;
+        self.frame == other.frame && (is_gated || other.feeds.contains(&self.job))
+    }
 }
 
 /// Keeps the latest spans.
@@ -47,10 +62,19 @@ impl Trace {
         Self { epoch: Instant::now(), spans: ArrayQueue::new(1 << 14) }
     }
 
-    pub fn record(&self, frame: u64, kind: JobKind, start: Instant) {
+    pub fn record(
+        &self,
+        frame: u64,
+        kind: JobKind,
+        start: Instant,
+        job: usize,
+        fed: impl Iterator<Item = usize>,
+    ) {
         static THREADS: AtomicUsize = AtomicUsize::new(0);
         thread_local!(static THREAD: usize = THREADS.fetch_add(1, Relaxed));
         let (thread, duration) = (THREAD.with(|&number| number), start.elapsed());
-        self.spans.force_push(JobSpan { frame, kind, thread, start: start - self.epoch, duration });
+        let (start, job, mut feeds) = (start - self.epoch, job as u16, [NO_JOB; MAX_ROUTES]);
+        feeds.iter_mut().zip(fed).for_each(|(feed, job)| *feed = job as u16);
+        self.spans.force_push(JobSpan { frame, kind, thread, start, duration, job, feeds });
     }
 }

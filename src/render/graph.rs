@@ -246,7 +246,8 @@ impl Jobs for Graph {
         let kind =
             slot.map_or_else(|| self.run_batch(job, block), |slot| self.run_node(slot, block));
         if let Some((trace, start)) = trace {
-            trace.record(block.plan.beat.frame, kind, start);
+            let fed = slot.into_iter().flat_map(|slot| block.plan.downstream(slot));
+            trace.record(block.plan.beat.frame, kind, start, job, fed.map(|to| FIRST_NODE + to));
         }
         match slot {
             Some(slot) => block.plan.downstream(slot).for_each(release),

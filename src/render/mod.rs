@@ -20,6 +20,7 @@ use roomtone_kernels::{FlushDenormals, MAX_CHANNELS};
 pub(crate) use graph::Graph;
 pub(crate) use node::Node;
 use output::Output;
+pub(crate) use routes::MAX_ROUTES;
 pub(crate) use source::Source;
 
 use crate::jobs::Foreman;

@@ -5,7 +5,7 @@ use roomtone_kernels::{Glide, LowPass, Ramp};
 use crate::protocol::{NodeSlot, Route, Wire};
 
 /// Routes past this wait until others have faded out.
-pub(super) const MAX_ROUTES: usize = 128;
+pub(crate) const MAX_ROUTES: usize = 128;
 
 /// Where a block lies on the clock, and in its period.
 #[derive(Clone, Copy, Debug, Default)]
