@@ -1,0 +1,98 @@
+//! The convolver against zita-convolver and `fft-convolver`, by the CPU time of all threads.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use roomtone::{Clip, Simd};
+use roomtone_benches::{fastest, fft_convolver};
+use roomtone_workloads::{Convolution, Workload, timing};
+
+use super::{PAR, Venue};
+use crate::check::{EXACT_DB, PEER_DB, Reference};
+use crate::race::race;
+use crate::table::{Goal, Row};
+use crate::zita;
+
+/// Enough for a 99th percentile to rest on twenty blocks.
+const BLOCKS_FOR_P99: usize = 2_048;
+
+/// The goals are for zita-convolver and `fft-convolver`. Many instances get a row for their p99.
+pub fn against_each(
+    name: &str,
+    venue: &Venue,
+    work: &Convolution,
+    goals: [Goal; 2],
+) -> Result<Vec<Row>> {
+    let (mut rows, mut ours) = contest(name, venue, work, venue.setup.simd, goals)?;
+    if work.responses.len() > 1 {
+        timing::hot(&mut *ours, Duration::ZERO, 64);
+        let times = timing::hot(&mut *ours, Duration::ZERO, BLOCKS_FOR_P99).render();
+        let (name, goal) = (format!("{name}, p99"), Goal::Within(1.5, Some(1.2)));
+        rows.push(Row::new(&name, times.p99_us, "its own mean", times.mean_us, goal));
+    }
+    Ok(rows)
+}
+
+pub fn against_best(name: &str, venue: &Venue, work: &Convolution, simd: Simd) -> Result<Vec<Row>> {
+    let (rows, _) = contest(name, venue, work, simd, [PAR; 2])?;
+    Ok(rows.into_iter().min_by(|a, b| a.theirs.total_cmp(&b.theirs)).into_iter().collect())
+}
+
+fn contest(
+    name: &str,
+    venue: &Venue,
+    work: &Convolution,
+    simd: Simd,
+    goals: [Goal; 2],
+) -> Result<(Vec<Row>, Box<dyn Workload>)> {
+    let (reference, mut ours) = (Reference::new(work), work.roomtone(simd, None)?);
+    reference.check(&mut *ours, EXACT_DB).context("Roomtone")?;
+    let cycles = [zita::MAX_PARTITION.div_ceil(work.block), fft_convolver::cycle(work)];
+    let peers = [
+        ("zita-convolver", zita::candidates(work)),
+        ("fft-convolver", fft_convolver::candidates(work)),
+    ];
+    let (mut labels, mut theirs) = (Vec::new(), Vec::new());
+    for (((peer, candidates), cycle), goal) in peers.into_iter().zip(cycles).zip(goals) {
+        if !candidates.is_empty() {
+            let (settings, build) = fastest(candidates, cycle).context(peer)?;
+            let mut workload = build()?;
+            reference.check(&mut *workload, PEER_DB).context(peer)?;
+            labels.push((format!("{peer} ({settings})"), goal));
+            theirs.push(workload);
+        }
+    }
+    let mut all: Vec<&mut dyn Workload> = vec![&mut *ours];
+    all.extend(theirs.iter_mut().map(|it| &mut **it as &mut dyn Workload));
+    let turns = race(&mut all, cycles[0].max(cycles[1]), venue.rounds);
+    let row = |((against, goal), theirs): (_, &crate::race::Turns)| {
+        Row::new(name, turns[0].cpu(), against, theirs.cpu(), goal)
+    };
+    Ok((labels.into_iter().zip(&turns[1..]).map(row).collect(), ours))
+}
+
+/// The first channel of each measured room, as it was recorded, cut at -50 dB and whole.
+pub fn threshold(name: &str, venue: &Venue) -> Result<Vec<Row>> {
+    let folder = venue.data.as_ref().context("set ROOMTONE_TEST_DATA")?.join("ir");
+    let (mut logs, mut rooms) = ([0.0; 2], 0.0);
+    for entry in folder.read_dir().with_context(|| folder.display().to_string())? {
+        let path = entry?.path();
+        if path.extension().is_none_or(|extension| extension != "wav") {
+            continue;
+        }
+        let taps = Clip::load(&path)?.to_response(48_000)?.swap_remove(0);
+        let work = Convolution { responses: vec![taps], block: 512, calls: vec![512] };
+        let (reference, simd) = (Reference::new(&work), venue.setup.simd);
+        let (mut cut, mut exact) = (work.roomtone(simd, Some(-50.0))?, work.roomtone(simd, None)?);
+        // The threshold bounds the response's energy. A finite stretch of noise strays a little.
+        reference.check(&mut *cut, -47.0).with_context(|| path.display().to_string())?;
+        reference.check(&mut *exact, EXACT_DB).with_context(|| path.display().to_string())?;
+        let turns = race(&mut [&mut *cut, &mut *exact], 128, venue.rounds);
+        logs.iter_mut().zip(turns).for_each(|(sum, turns)| *sum += turns.render().ln());
+        rooms += 1.0;
+    }
+    ensure!(rooms > 0.0, "{} has no WAV files", folder.display());
+    let [cut, exact] = logs.map(|sum| (sum / rooms).exp());
+    let against = format!("exact (geometric mean of {rooms})");
+    Ok(vec![Row::new(name, cut, against, exact, Goal::Faster(1.5, Some(2.5)))])
+}
