@@ -1,10 +1,10 @@
 //! `roomtone info`.
 
 use anyhow::Result;
-use roomtone::{Simd, Tier};
-use serde_json::json;
+use roomtone::Tier;
 
 use crate::engine_args::count;
+use crate::machine::Machine;
 use crate::output::say;
 
 #[derive(clap::Args)]
@@ -18,23 +18,19 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let cores = args.cores.unwrap_or_else(roomtone::usable_cores);
-    let (cpu, tier, default) = (cpu_name(), Tier::for_cores(cores).name(), Simd::default().name());
-    let simd: Vec<_> = Simd::available().map(Simd::name).collect();
+    let mut machine = Machine::detect();
+    machine.cores = args.cores.unwrap_or(machine.cores);
+    let tier = Tier::for_cores(machine.cores).name();
     if args.json {
-        say(format!(
-            "{:#}",
-            json!({ "cpu": cpu, "cores": cores, "simd": simd, "default_simd": default, "tier": tier })
-        ));
+        let mut json = serde_json::to_value(&machine)?;
+        json["tier"] = tier.into();
+        say(format!("{json:#}"));
     } else {
-        say(format!(
-            "CPU    {cpu}\ncores  {cores} physical, usable\nSIMD   {} (default {default})\ntier   {tier}",
-            simd.join(", ")
-        ));
+        say(format!("CPU    {}", machine.cpu));
+        say(format!("caches {}", machine.describe_caches()));
+        say(format!("cores  {} physical, usable", machine.cores));
+        say(format!("SIMD   {} (default {})", machine.simd.join(", "), machine.default_simd));
+        say(format!("tier   {tier}"));
     }
     Ok(())
-}
-
-fn cpu_name() -> String {
-    std::env::consts::ARCH.into()
 }

@@ -1,6 +1,7 @@
 //! The `roomtone` command.
 #![forbid(unsafe_code)]
 
+mod bench;
 mod check;
 mod convolve;
 mod demo;
@@ -8,6 +9,7 @@ mod engine_args;
 mod html;
 mod info;
 mod interrupt;
+mod machine;
 mod output;
 mod progress;
 mod render;
@@ -33,6 +35,10 @@ enum Command {
     Check(check::Args),
     /// Show the CPU, its SIMD back ends, and the tier that it gets
     Info(info::Args),
+    /// Time the kernels and whole scenes on this CPU
+    Bench(bench::Args),
+    /// Line up the results of `roomtone bench` from several CPUs or versions
+    Compare(bench::compare::Args),
 }
 
 fn main() -> ExitCode {
@@ -42,6 +48,8 @@ fn main() -> ExitCode {
         Command::Convolve(args) => convolve::run(args),
         Command::Check(args) => check::run(args),
         Command::Info(args) => info::run(args),
+        Command::Bench(args) => bench::run(args),
+        Command::Compare(args) => bench::compare::run(args),
     };
     let Err(error) = outcome else { return ExitCode::SUCCESS };
     for line in format!("{error:#}").lines() {
