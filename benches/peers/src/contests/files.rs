@@ -8,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use roomtone::{Config, Decoder, Engine, Scene, Tier};
 use roomtone_benches::{fastest, fft_convolver};
-use roomtone_kernels::testkit::reference;
+use roomtone_kernels::testkit::{measure, reference};
 use roomtone_workloads::timing::micros;
 use roomtone_workloads::{Convolution, signals};
 
@@ -73,7 +73,10 @@ pub fn convolve(name: &str, venue: &Venue, seconds: usize, goal: Goal) -> Result
         dry[side].truncate(start);
         check::close(&ours[side][..start], &reference::convolve(&dry[side], &taps[side]), EXACT_DB)
             .context("Roomtone")?;
-        let ours: Vec<_> = ours[side].iter().map(|&sample| f64::from(sample)).collect();
+        // In ffmpeg 5.1, afir's output is exactly twice the convolution.
+        let is_doubled = measure::energy(&theirs[side]) > 2.0 * measure::energy(&ours[side]);
+        let gain = if is_doubled { 2.0 } else { 1.0 };
+        let ours: Vec<_> = ours[side].iter().map(|&sample| gain * f64::from(sample)).collect();
         check::close(&theirs[side], &ours, PEER_DB).context("afir")?;
     }
     let [ours, theirs] = [0, 1].map(|side| median(rounds.iter().map(|round| round[side])));

@@ -9,7 +9,7 @@ use roomtone_workloads::timing::{self, micros};
 use roomtone_workloads::{Case, Setup, Style, Voices, Workload, city, house};
 
 use super::Venue;
-use crate::race::race;
+use crate::race::{median, race};
 use crate::table::{Goal, Row, time};
 
 const NO_LOSS: Goal = Goal::Faster(0.95, Some(1.0));
@@ -97,16 +97,17 @@ pub fn scaling(name: &str, venue: &Venue, tier: Tier) -> Result<Vec<Row>> {
     let wake = roomtone_rayon::with_threads(2)?.work_per_thread();
     timing::hot(&mut traced, Duration::ZERO, 32);
     let blocks: Vec<_> = (0..256).map(|_| Block::record(&mut traced)).collect();
-    let mean = |cores: usize| {
+    let typical = |cores: usize| {
         let replay = |block: &Block| {
             let worth = (block.replay(1, wake) - block.serial).div_duration_f64(wake) as usize;
             block.replay(cores.min(worth), wake)
         };
-        micros(blocks.iter().map(replay).sum()) / blocks.len() as f64
+        // One job that was pre-empted would swamp a mean.
+        median(blocks.iter().map(replay).map(micros))
     };
     rows.extend(
         [2, 4, 6, 8, 12, 16]
-            .map(|cores| row(format!("{cores} cores, simulated"), mean(cores), mean(1))),
+            .map(|cores| row(format!("{cores} cores, simulated"), typical(cores), typical(1))),
     );
     Ok(rows)
 }
