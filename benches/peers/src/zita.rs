@@ -78,10 +78,8 @@ impl Zita {
 
     fn start(mut self) -> Result<Box<dyn Workload>> {
         // SAFETY: The handle is live.
-        ensure!(
-            unsafe { (self.shim.zita_start)(self.handle) } == 0,
-            "zita-convolver did not start"
-        );
+        let status = unsafe { (self.shim.zita_start)(self.handle) };
+        ensure!(status == 0, "zita-convolver did not start");
         // It loses work that it is given before its threads are up.
         self.settle();
         self.settle();
