@@ -4,11 +4,15 @@ use std::f64::consts::PI;
 use std::fmt;
 use std::sync::OnceLock;
 
-use super::{Cursor, Interpolator, MAX_RUN, Positions};
+use super::Cursor;
+use super::walk::{Walk, window};
 use crate::buffer::Aligned;
 use crate::simd::{MAX_LANES, Stretches, Vector};
 
 pub(super) const MAX_TAPS: usize = 320;
+/// Vectors of frames whose positions are all found before any is read, so that no read waits.
+const RUN: usize = 8;
+const MAX_WINDOW: usize = RUN * MAX_LANES * Cursor::MAX_STEP as usize + MAX_TAPS;
 const FILTERS_PER_OCTAVE: f32 = 8.0;
 const KAISER_BETA: f64 = 8.6;
 
@@ -17,14 +21,11 @@ pub(super) struct Bank(Vec<Filter>);
 
 pub(super) struct Filter {
     fastest_step: f32,
-    pub taps: usize,
+    taps: usize,
     phases: usize,
     /// For each phase, its taps and then their differences to the next phase's.
     table: Aligned,
 }
-
-/// A filter, with its length as the compiler may know it.
-pub(super) struct Sinc<'a>(pub &'a Filter, pub usize);
 
 impl Bank {
     pub fn shared() -> &'static Self {
@@ -86,54 +87,74 @@ fn windowed_sinc(distance: f64, stretch: f64, half_width: f64) -> f64 {
     sinc * bessel
 }
 
-impl Interpolator for Sinc<'_> {
-    const RUN: usize = MAX_RUN;
-
+impl Filter {
     #[inline(always)]
-    fn taps(&self) -> usize {
-        self.1
+    pub fn read<V: Vector>(
+        &self,
+        input: &[f32],
+        cursor: Cursor,
+        fastest_step: f32,
+        output: &mut [f32],
+    ) {
+        let walk = Walk::<V>::new(cursor, fastest_step, self.taps);
+        // The usual lengths get loops of their own, which the compiler unrolls.
+        match self.taps {
+            16 => self.read_with(16, input, walk, output),
+            32 => self.read_with(32, input, walk, output),
+            48 => self.read_with(48, input, walk, output),
+            taps => self.read_with(taps, input, walk, output),
+        }
     }
 
     #[inline(always)]
-    fn interpolate<V: Vector>(
+    fn read_with<V: Vector>(
         &self,
-        window: &[f32],
-        _: usize,
-        positions: &[Positions<V>],
+        taps: usize,
+        input: &[f32],
+        mut walk: Walk<V>,
         output: &mut [f32],
     ) {
-        let Self(filter, taps) = *self;
-        let (mut entries, mut samples) =
-            (Stretches::new(&filter.table, 2 * taps), Stretches::new(window, taps));
-        let mut between = [V::zero(); MAX_RUN];
-        for (vector, positions) in positions.iter().enumerate().take(MAX_RUN) {
-            let phases = positions.fractions * V::splat(filter.phases as i32 as f32);
-            entries.set(vector, phases.trunc() * V::splat(2.0 * taps as f32));
-            samples.set(vector, positions.offsets + V::splat(positions.base as i32 as f32));
-            between[vector] = phases - phases.trunc();
-        }
-        for (vector, frames) in output.chunks_mut(V::LANES).enumerate().take(MAX_RUN) {
-            let products = Products {
-                entries: &entries,
-                samples: &samples,
-                between: &between[vector],
-                vector,
-                taps,
-            };
-            let sums = match V::LANES {
-                4 => products.of_four(0),
-                8 => products.of_eight(0),
-                _ => products.of_eight(0).add_pairs(products.of_eight(8)),
-            };
-            sums.store_some(frames);
+        let (mut entries, mut spare) =
+            (Stretches::new(&self.table, 2 * taps), None::<[f32; MAX_WINDOW]>);
+        let (mut starts, mut between) = ([V::zero(); RUN], [V::zero(); RUN]);
+        for run in output.chunks_mut(RUN * V::LANES) {
+            let (first, mut last) = (walk.first(), 0);
+            for vector in 0..run.len().div_ceil(V::LANES).min(RUN) {
+                let positions = walk.next();
+                let phases = positions.fractions * V::splat(self.phases as i32 as f32);
+                entries.set(vector, phases.trunc() * V::splat(2.0 * taps as f32));
+                between[vector] = phases - phases.trunc();
+                last = (positions.first - first) as i32;
+                starts[vector] = positions.offsets + V::splat(last as f32);
+            }
+            let len = (last.max(0) as usize + walk.span).min(MAX_WINDOW);
+            let mut samples = Stretches::new(window(input, first, len, &mut spare), taps);
+            for vector in 0..RUN {
+                samples.set(vector, starts[vector]);
+            }
+            for (vector, frames) in run.chunks_mut(V::LANES).enumerate().take(RUN) {
+                let products = Products {
+                    entries: &entries,
+                    samples: &samples,
+                    between: &between[vector],
+                    vector,
+                    taps,
+                };
+                let sums = match V::LANES {
+                    4 => products.of_four(0),
+                    8 => products.of_eight(0),
+                    _ => products.of_eight(0).add_pairs(products.of_eight(8)),
+                };
+                sums.store_some(frames);
+            }
         }
     }
 }
 
 /// The dot products of a vector of frames. Adding pairs brings each down to one lane.
 struct Products<'a, V> {
-    entries: &'a Stretches<'a, MAX_RUN>,
-    samples: &'a Stretches<'a, MAX_RUN>,
+    entries: &'a Stretches<'a, RUN>,
+    samples: &'a Stretches<'a, RUN>,
     between: &'a V,
     vector: usize,
     taps: usize,
