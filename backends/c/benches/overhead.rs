@@ -38,13 +38,20 @@ macro_rules! any_type {
 }
 
 fn main() {
-    println!("{:<44}{:>12}{:>12}{:>10}", "case", "Rust ns", "C ns", "overhead");
+    if is_timed() {
+        println!("{:<44}{:>12}{:>12}{:>10}", "case", "Rust ns", "C ns", "overhead");
+    }
     convolver("convolver, 3 s, 512 frames", 3 * RATE as usize, BLOCK);
     convolver("convolver, 0.1 s, 64 frames", RATE as usize / 10, 64);
     stereo_convolver();
     synthetic_reverb();
     mix();
     engine();
+}
+
+/// `cargo test --benches` only checks the output.
+fn is_timed() -> bool {
+    std::env::args().any(|argument| argument == "--bench")
 }
 
 /// `rust` and `c` each do one step on a `State`, and write to the buffer.
@@ -55,8 +62,7 @@ fn compare<State>(
     rust: impl Fn(&mut State, &mut Planar),
     c: impl Fn(&mut State, &mut Planar),
 ) {
-    // `cargo test --benches` only checks the output.
-    let rounds = if std::env::args().any(|argument| argument == "--bench") { 500 } else { 1 };
+    let rounds = if is_timed() { 500 } else { 1 };
     let mut sides = [(); 2].map(|()| (new(), Planar::new(2, 2 * BLOCK)));
     let (mut ratios, mut rust_times) = (Vec::new(), Vec::new());
     for _ in 0..rounds {
@@ -69,6 +75,9 @@ fn compare<State>(
         rust_times.push(rust_time / 2.0);
     }
     assert!(sides[0].1[0].iter().any(|&sample| sample != 0.0), "{name}: the output is silent");
+    if !is_timed() {
+        return println!("{name}: the outputs agree");
+    }
     let (ratio, nanos) = (median(ratios), median(rust_times));
     println!("{name:<44}{nanos:>12.1}{:>12.1}{:>+9.2}%", nanos * ratio, 100.0 * (ratio - 1.0));
 }

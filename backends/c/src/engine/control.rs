@@ -84,8 +84,8 @@ pub unsafe extern "C" fn roomtone_control_replace(
     id: roomtone_control_id,
     control: Option<&roomtone_control>,
 ) -> roomtone_status {
-    // SAFETY: the contract.
     change(engine, |engine| {
+        // SAFETY: the contract.
         Ok(engine.replace_control(id.into(), unsafe { given!(control).read() }?)?)
     })
 }
