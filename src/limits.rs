@@ -18,6 +18,8 @@ pub const MAX_CLIP_SAMPLES: usize = 1 << 28;
 pub const MAX_FILE_CHANNELS: usize = 32;
 /// Seconds in a reverb's impulse response.
 pub const MAX_RESPONSE_SECONDS: f64 = 120.0;
+/// Bytes in a SOFA file.
+pub const MAX_SOFA_BYTES: u64 = 512 << 20;
 /// Points in a convex hull.
 pub const MAX_HULL_POINTS: usize = 128;
 /// Parts that a room is split into.
@@ -30,7 +32,7 @@ pub const MAX_GAIN: f64 = 1e4;
 pub const MAX_SECONDS: f64 = 604_800.0;
 /// Bytes in a scene, with all that it includes.
 pub const MAX_SCENE_BYTES: u64 = 32 << 20;
-/// Elements in a scene file.
+/// Elements and comments in a scene, with all that it includes.
 pub const MAX_SCENE_ELEMENTS: usize = 500_000;
 /// Depth of includes.
 pub const MAX_INCLUDE_DEPTH: usize = 32;

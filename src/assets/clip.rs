@@ -98,7 +98,7 @@ impl Clip {
     /// If the file is missing, empty or of another format.
     #[cfg(feature = "files")]
     pub fn stream(path: impl AsRef<Path>) -> Result<Self> {
-        let mut decoder = super::Decoder::open(&path)?;
+        let decoder = super::Decoder::open(&path)?;
         let (rate, channels, loop_points) =
             (decoder.rate(), decoder.channels(), decoder.loop_points());
         let content = Content::Stream(
@@ -187,6 +187,9 @@ impl Clip {
     /// Its channels as the taps of the same filter at another rate. A streamed clip has none.
     pub fn to_response(&self, rate: u32) -> Result<Vec<Vec<f32>>> {
         roomtone_kernels::Error::check_rate(rate)?;
+        let frames = self.frames() as f64 * f64::from(rate) / f64::from(self.rate());
+        let samples = frames as usize * self.channels();
+        check_count("the number of samples after rate conversion", samples, 0..=MAX_CLIP_SAMPLES)?;
         let channels = (0..self.channels()).filter_map(|index| self.channel(index));
         Ok(channels.map(|taps| rate::convert_response(taps, self.rate(), rate)).collect())
     }

@@ -1,19 +1,20 @@
 //! Sound files.
 
-use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{ErrorKind, Read, Seek};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use symphonia::core::codecs::audio::AudioDecoder;
 use symphonia::core::errors::Error as CodecError;
 use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::well_known::FORMAT_ID_MP3;
 use symphonia::core::formats::{FormatReader, SeekMode, SeekTo, TrackType};
-use symphonia::core::io::MediaSourceStream;
+use symphonia::core::io::{MediaSource, MediaSourceStream};
 use symphonia::core::units::Timestamp;
 
-use super::wav_chunks;
-use crate::error::check_count;
+use super::foreign::{Cause, Unmeasured, contained, open_file};
+use super::wav_chunks::TidyWav;
+use crate::error::{check_count, check_seconds};
 use crate::limits::{MAX_CLIP_SAMPLES, MAX_FILE_CHANNELS};
 use crate::{Clip, Error, Result};
 
@@ -38,6 +39,8 @@ pub struct Decoder {
     rate: u32,
     channels: usize,
     frames: Option<u64>,
+    /// Seeks in ADPCM land in the wrong place, so it is decoded from the start.
+    can_seek: bool,
     loop_points: Option<Range<usize>>,
     piece: Vec<Vec<f32>>,
     /// The frame after the last that was decoded. After a seek, the next packet tells.
@@ -53,32 +56,36 @@ impl Decoder {
     /// If the file is missing, empty or of another format. The error names it.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        Self::try_open(path).map_err(|cause| Error::file(path, cause))
+        contained(|| Self::try_open(path)).map_err(|cause| Error::file(path, cause))
     }
 
-    fn try_open(path: &Path) -> Result<Self, Box<dyn std::error::Error>> {
-        let mut file = File::open(path)?;
+    fn try_open(path: &Path) -> Result<Self, Cause> {
+        let mut file = open_file(path)?;
         let mut magic = Vec::new();
         file.by_ref().take(4).read_to_end(&mut magic)?;
-        if let Ok(name @ ("RF64" | "RIFX" | "BW64")) = str::from_utf8(&magic) {
-            Err(format!(
+        file.rewind()?;
+        let (loop_points, source): (_, Box<dyn MediaSource>) = match str::from_utf8(&magic) {
+            Ok(name @ ("RF64" | "RIFX" | "BW64")) => Err(format!(
                 "{name} files are not supported; convert it with `ffmpeg -i IN.wav -c:a pcm_f32le OUT.wav`"
-            ))?;
-        } else if magic.is_empty() {
-            Err("the file is empty")?;
-        }
-        file.rewind()?;
-        // Running off the end only means that there is no loop.
-        let loop_points = wav_chunks::loop_points(&mut file).unwrap_or(None);
-        file.rewind()?;
+            ))?,
+            Ok("RIFF") => {
+                let wav = TidyWav::new(file)?;
+                (wav.loop_points.clone(), Box::new(wav))
+            }
+            _ => (None, Box::new(file)),
+        };
 
         let unreadable =
             |cause| format!("cannot be read as WAV, FLAC, Ogg Vorbis or MP3 ({cause})");
-        let stream = MediaSourceStream::new(Box::new(file), Default::default());
-        let probe = symphonia::default::get_probe();
-        let format = probe
-            .probe(&Hint::new(), stream, Default::default(), Default::default())
-            .map_err(unreadable)?;
+        let probe = |source| {
+            let (stream, hint) = (MediaSourceStream::new(source, Default::default()), Hint::new());
+            let probe = symphonia::default::get_probe();
+            probe.probe(&hint, stream, Default::default(), Default::default()).map_err(unreadable)
+        };
+        let mut format = probe(source)?;
+        if format.format_info().format == FORMAT_ID_MP3 {
+            format = probe(Box::new(Unmeasured(open_file(path)?)))?;
+        }
         let track =
             format.default_track(TrackType::Audio).ok_or("it has no audio that can be decoded")?;
         let parameters = track.codec_params.as_ref().and_then(|parameters| parameters.audio());
@@ -94,6 +101,7 @@ impl Decoder {
             codec: codec.map_err(unreadable)?,
             track: track.id,
             frames: track.num_frames,
+            can_seek: parameters.frames_per_block.is_none_or(|frames| frames == 1),
             format,
             rate,
             channels,
@@ -114,7 +122,7 @@ impl Decoder {
         self.channels
     }
 
-    /// The length that the header claims, if it claims one.
+    /// The length that the header states, if it states one.
     pub fn frames(&self) -> Option<u64> {
         self.frames
     }
@@ -128,12 +136,18 @@ impl Decoder {
     /// # Errors
     /// If the file is damaged, is cut short of the length that it states, or has no frames at all.
     pub fn read(&mut self) -> Result<Option<&[Vec<f32>]>> {
-        match self.decode_piece() {
+        match contained(|| self.decode_piece()) {
             Ok(true) => Ok(Some(&self.piece)),
             Ok(false) if self.decoded == Some(0) => {
                 Err(Error::file(&self.path, "the file holds no audio"))
             }
-            Ok(false) => Ok(None),
+            Ok(false) => match self.decoded.zip(self.frames) {
+                Some((found, stated)) if (found as u64) < stated => Err(Error::file(
+                    &self.path,
+                    format!("the file is cut short, with {found} of its {stated} frames"),
+                )),
+                _ => Ok(None),
+            },
             Err(cause) => {
                 let seconds = self.decoded.unwrap_or(self.wanted) as f64 / f64::from(self.rate);
                 Err(Error::file(&self.path, format!("damaged at {seconds:.3} s: {cause}")))
@@ -141,35 +155,34 @@ impl Decoder {
         }
     }
 
-    fn decode_piece(&mut self) -> Result<bool, CodecError> {
+    fn decode_piece(&mut self) -> Result<bool, Cause> {
         loop {
             let packet = match self.format.next_packet() {
                 Ok(Some(packet)) if packet.track_id == self.track => packet,
                 Ok(Some(_)) => continue,
                 Ok(None) => return Ok(false),
-                // Writers that stream to a pipe cannot know the length, and claim the most.
-                Err(CodecError::IoError(cause))
-                    if cause.kind() == std::io::ErrorKind::UnexpectedEof
-                        && self.frames.is_none() =>
-                {
+                // Whether that is too soon is judged by the stated length.
+                Err(CodecError::IoError(cause)) if cause.kind() == ErrorKind::UnexpectedEof => {
                     return Ok(false);
                 }
-                Err(cause) => return Err(cause),
+                Err(CodecError::ResetRequired) => Err("several streams are chained; join them")?,
+                Err(cause) => Err(cause)?,
             };
             let audio = match self.codec.decode(&packet) {
                 Ok(audio) => audio,
                 // An MP3 frame just after a seek may need bits from before it.
                 Err(CodecError::DecodeError(_)) if self.decoded.is_none() => continue,
-                Err(cause) => return Err(cause),
+                Err(cause) => Err(cause)?,
             };
             if audio.spec().channels().count() != self.channels || audio.spec().rate() != self.rate
             {
-                return Err(CodecError::Unsupported("the rate or the channels change"));
+                return Err("the rate or the channels change".into());
             }
             if audio.frames() == 0 {
                 continue;
             }
-            let stamped = (packet.pts.get() + packet.trim_start.get() as i64).max(0) as usize;
+            let stamped =
+                packet.pts.get().saturating_add_unsigned(packet.trim_start.get()).max(0) as usize;
             let first = self.decoded.unwrap_or(stamped);
             self.decoded = Some(first + audio.frames());
             if first + audio.frames() > self.wanted {
@@ -185,25 +198,37 @@ impl Decoder {
     /// Makes the next read start at `frame`.
     pub(super) fn seek(&mut self, frame: usize) -> Result<()> {
         let ts = Timestamp::new(frame.saturating_sub(PRE_ROLL) as i64);
-        if frame > PRE_ROLL
-            && self
-                .format
-                .seek(SeekMode::Accurate, SeekTo::Timestamp { ts, track_id: self.track })
-                .is_ok()
-        {
+        let to = SeekTo::Timestamp { ts, track_id: self.track };
+        let is_far = frame > PRE_ROLL && self.can_seek;
+        if is_far && contained(|| Ok(self.format.seek(SeekMode::Accurate, to)?)).is_ok() {
             self.codec.reset();
             self.decoded = None;
-        } else if self.decoded != Some(0) || frame > PRE_ROLL {
-            *self = Self::open(&self.path)?;
+        } else if self.decoded != Some(0) || is_far {
+            let fresh = Self::open(&self.path)?;
+            if (fresh.rate, fresh.channels) != (self.rate, self.channels) {
+                return Err(Error::file(&self.path, "the file has changed since it was loaded"));
+            }
+            *self = fresh;
         }
         self.wanted = frame;
         Ok(())
     }
 
-    /// The length, by decoding it all if the header does not say.
-    pub(super) fn count_frames(&mut self) -> Result<usize> {
-        while self.read()?.is_some() && self.frames.is_none() {}
-        Ok(self.frames.map_or(self.decoded.unwrap_or(0), |frames| frames as usize))
+    /// The length, by going through the file if the header does not say. Nothing more can be read.
+    pub(super) fn count_frames(mut self) -> Result<usize> {
+        self.read()?;
+        let mut frames = self.decoded.unwrap_or(0) as u64;
+        let counted = contained(|| {
+            while self.frames.is_none()
+                && let Ok(Some(packet)) = self.format.next_packet()
+            {
+                frames += if packet.track_id == self.track { packet.dur.get() } else { 0 };
+            }
+            let frames = self.frames.unwrap_or(frames);
+            check_seconds("the length in seconds", frames as f64 / f64::from(self.rate))?;
+            Ok(usize::try_from(frames.max(1))?)
+        });
+        counted.map_err(|cause| Error::file(&self.path, cause))
     }
 
     /// Decodes all that is left.

@@ -4,6 +4,8 @@ mod clip;
 #[cfg(feature = "files")]
 mod decoder;
 mod feed;
+#[cfg(feature = "files")]
+mod foreign;
 mod hrtf;
 mod rate;
 #[cfg(feature = "files")]

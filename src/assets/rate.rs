@@ -17,7 +17,11 @@ pub(crate) fn convert(samples: &[f32], from: u32, to: u32) -> Vec<f32> {
             .expect("rates are checked to be positive");
     let input =
         InterleavedSlice::new(samples, 1, samples.len()).expect("one channel of its own length");
-    resampler.process_all(&input, samples.len(), None).expect("it sizes its own output").take_data()
+    let output = resampler.process_all(&input, samples.len(), None);
+    let mut output = output.expect("it sizes its own output").take_data();
+    // The resampler works the length out in floating point, which can add a frame.
+    output.truncate((samples.len() as u64 * u64::from(to)).div_ceil(from.into()) as usize);
+    output
 }
 
 /// The same filter at another rate: more taps a second must each be smaller.
