@@ -1,32 +1,13 @@
 //! Typed reading of one XML element. Whatever is not asked for is reported as unknown.
 
-use std::cell::RefCell;
 use std::sync::Arc;
 
 use roxmltree::Node;
 
 use super::Name;
-use super::problem::{Location, Problem, Problems, SourceFile, suggestion};
-
-/// Collects problems, so that reading can go on past them.
-#[derive(Default)]
-pub(super) struct Log(pub RefCell<Vec<Problem>>);
-
-impl Log {
-    pub fn report(&self, at: &Location, message: impl ToString) {
-        if !self.is_full() {
-            self.0.borrow_mut().push(at.problem(message));
-        }
-    }
-
-    pub fn len(&self) -> usize {
-        self.0.borrow().len()
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.len() >= Problems::MAX
-    }
-}
+use super::log::Log;
+use super::problem::{Location, SourceFile, nearest, suggestion};
+use super::value::Value;
 
 pub(super) struct Element<'a> {
     node: Node<'a, 'a>,
@@ -34,11 +15,13 @@ pub(super) struct Element<'a> {
     log: &'a Log,
     attributes: Vec<&'static str>,
     children: Vec<&'static str>,
+    /// Attributes or children, of which one should have been there, and what to say.
+    lacking: Vec<(Vec<&'static str>, String)>,
 }
 
 impl<'a> Element<'a> {
     pub fn new(node: Node<'a, 'a>, file: &'a Arc<SourceFile>, log: &'a Log) -> Self {
-        Self { node, file, log, attributes: Vec::new(), children: Vec::new() }
+        Self { node, file, log, attributes: Vec::new(), children: Vec::new(), lacking: Vec::new() }
     }
 
     pub fn tag(&self) -> &'a str {
@@ -75,6 +58,10 @@ impl<'a> Element<'a> {
         self.node.has_attribute(name)
     }
 
+    pub fn is_faulty<T: Value>(&self, name: &str) -> bool {
+        self.node.attribute(name).is_some_and(|text| T::read(text.trim()).is_err())
+    }
+
     /// `None` if the attribute is absent, or cannot be read, which is reported.
     pub fn get<T: Value>(&mut self, name: &'static str) -> Option<T> {
         self.attributes.push(name);
@@ -86,10 +73,56 @@ impl<'a> Element<'a> {
     }
 
     pub fn require<T: Value>(&mut self, name: &'static str) -> Option<T> {
-        if !self.has(name) {
-            self.report(format!("<{}> needs `{name}`", self.tag()));
-        }
+        self.demand(name);
         self.get(name)
+    }
+
+    pub fn demand(&mut self, name: &'static str) {
+        if !self.has(name) {
+            self.lacks(&[name], &format!("`{name}`"));
+        }
+    }
+
+    /// Reports that it needs `what`, unless a misspelling of one of `names` is reported instead.
+    pub fn lacks(&mut self, names: &[&'static str], what: &str) {
+        self.lacking.push((names.into(), format!("<{}> needs {what}", self.tag())));
+    }
+
+    /// Sets a field of a valid definition, unless that would make it invalid. So each value that is
+    /// out of range gets a report, at its own place.
+    pub fn adjust<D, T: Value>(
+        &mut self,
+        name: &'static str,
+        definition: &mut D,
+        field: fn(&mut D) -> &mut T,
+        validate: fn(&D) -> crate::Result<()>,
+    ) {
+        let Some(value) = self.get(name) else { return };
+        let before = std::mem::replace(field(definition), value);
+        if let Err(error) = validate(definition) {
+            self.report_at(name, format!("<{}>: {error}", self.tag()));
+            *field(definition) = before;
+        }
+    }
+
+    /// As [`get`](Self::get), for a value with a range.
+    pub fn get_valid<T: Value + Copy, U>(
+        &mut self,
+        name: &'static str,
+        validate: impl FnOnce(T) -> crate::Result<U>,
+    ) -> Option<T> {
+        let value = self.get(name)?;
+        let report = |error| self.report_at(name, format!("<{}>: {error}", self.tag()));
+        validate(value).map_err(report).ok().map(|_| value)
+    }
+
+    pub fn require_valid<T: Value + Copy, U>(
+        &mut self,
+        name: &'static str,
+        validate: impl FnOnce(T) -> crate::Result<U>,
+    ) -> Option<T> {
+        self.demand(name);
+        self.get_valid(name, validate)
     }
 
     /// Overwrites a default.
@@ -99,13 +132,28 @@ impl<'a> Element<'a> {
         }
     }
 
-    /// A name that is defined or referred to here.
+    /// A name that is given here.
     pub fn name(&mut self, attribute: &'static str) -> Option<Name> {
         self.get(attribute).map(|text| Name { text, at: self.location_of(attribute) })
     }
 
     pub fn require_name(&mut self, attribute: &'static str) -> Option<Name> {
         self.require(attribute).map(|text| Name { text, at: self.location_of(attribute) })
+    }
+
+    /// A name that an element of this `kind` must define somewhere.
+    pub fn reference(&mut self, attribute: &'static str, kind: &'static str) -> Option<Name> {
+        self.name(attribute)
+            .inspect(|name| self.log.references.borrow_mut().push((kind, name.clone())))
+    }
+
+    pub fn require_reference(
+        &mut self,
+        attribute: &'static str,
+        kind: &'static str,
+    ) -> Option<Name> {
+        self.demand(attribute);
+        self.reference(attribute, kind)
     }
 
     pub fn choice<T: Copy>(
@@ -142,137 +190,53 @@ impl<'a> Element<'a> {
         }
     }
 
-    /// Reports all that was not asked for.
+    /// Reports all that was not asked for, and all that is lacking.
     pub fn finish(self) {
         let (tag, at) = (self.tag(), |offset| Location { file: self.file.clone(), offset });
+        let mut misspelt = Vec::new();
         // Attributes in other namespaces, such as a schema's location, are not ours to judge.
-        for attribute in self
-            .node
-            .attributes()
-            .filter(|it| it.namespace().is_none() && !self.attributes.contains(&it.name()))
-        {
-            let (name, hint) =
-                (attribute.name(), suggestion(attribute.name(), self.attributes.iter().copied()));
-            self.log.report(
-                &at(attribute.range().start),
-                format!("<{tag}> has no attribute `{name}`{hint}"),
-            );
+        for attribute in self.node.attributes().filter(|it| it.namespace().is_none()) {
+            let (name, known) = (attribute.name(), self.attributes.iter().copied());
+            if !self.attributes.contains(&name) {
+                let meant = nearest(name, known.clone());
+                if matches!(meant, Some("name" | "id")) {
+                    self.log.excuse(attribute.value());
+                }
+                misspelt.extend(meant);
+                let message =
+                    format!("<{tag}> has no attribute `{name}`{}", suggestion(name, known));
+                self.log.report(&at(attribute.range().start), message);
+            }
         }
         for child in self.node.children().take_while(|_| !self.log.is_full()) {
-            let name = child.tag_name().name();
+            let (name, known) = (child.tag_name().name(), self.children.iter().copied());
             if child.is_element() && !self.children.contains(&name) {
-                let hint = suggestion(name, self.children.iter().copied());
-                self.log.report(
-                    &at(child.range().start),
-                    format!("<{tag}> cannot hold <{name}>{hint}"),
-                );
+                let attributes = child.descendants().flat_map(|node| node.attributes());
+                let names = attributes.filter(|it| ["name", "id"].contains(&it.name()));
+                names.for_each(|name| self.log.excuse(name.value()));
+                misspelt.extend(nearest(name, known.clone()));
+                let message = format!("<{tag}> cannot hold <{name}>{}", suggestion(name, known));
+                self.log.report(&at(child.range().start), message);
             } else if child.is_text() && child.text().is_some_and(|text| !text.trim().is_empty()) {
-                let blank = self.file.text[child.range()].len()
-                    - self.file.text[child.range()].trim_start().len();
-                self.log.report(
-                    &at(child.range().start + blank),
-                    format!("<{tag}> cannot hold text; is a `<` missing?"),
-                );
+                let start = child.range().end - self.file.text[child.range()].trim_start().len();
+                self.log.report(&at(start), format!("<{tag}> cannot hold text; is a `<` missing?"));
+            }
+        }
+        if misspelt.contains(&"Include") || (tag == "Include" && !self.lacking.is_empty()) {
+            self.log.missed_file.set(true);
+        }
+        for (names, message) in &self.lacking {
+            if !names.iter().any(|name| misspelt.contains(name)) {
+                self.report(message);
             }
         }
     }
 }
 
-/// Something that an attribute can hold. An error completes the sentence `name="text" ...`.
-pub(super) trait Value: Sized {
-    fn read(text: &str) -> Result<Self, String>;
+/// Reads attributes into the fields of a valid definition, with [`Element::adjust`].
+macro_rules! adjust {
+    ($element:expr, $definition:ident: $Type:ty { $($name:literal => $field:ident),* $(,)? }) => {
+        $($element.adjust($name, &mut $definition, |it: &mut $Type| &mut it.$field, <$Type>::validate);)*
+    };
 }
-
-impl<T: Value> Value for Option<T> {
-    fn read(text: &str) -> Result<Self, String> {
-        T::read(text).map(Some)
-    }
-}
-
-impl Value for String {
-    fn read(text: &str) -> Result<Self, String> {
-        if text.is_empty() { Err("is empty".into()) } else { Ok(text.into()) }
-    }
-}
-
-impl Value for bool {
-    fn read(text: &str) -> Result<Self, String> {
-        match text.to_ascii_lowercase().as_str() {
-            "1" | "true" | "yes" | "on" => Ok(true),
-            "0" | "false" | "no" | "off" => Ok(false),
-            _ => Err("must be 1 or 0".into()),
-        }
-    }
-}
-
-impl Value for f64 {
-    fn read(text: &str) -> Result<Self, String> {
-        match text.parse::<f64>() {
-            Ok(number) if (number as f32).is_finite() => Ok(number),
-            Ok(_) => Err("must be a finite number".into()),
-            Err(_) if text.contains(',') && text.replacen(',', ".", 1).parse::<f64>().is_ok() => {
-                Err(format!(
-                    "has a comma; write decimals with a point ({}) and thousands with nothing",
-                    text.replace(',', ".")
-                ))
-            }
-            Err(_) => Err("is not a number".into()),
-        }
-    }
-}
-
-impl Value for f32 {
-    fn read(text: &str) -> Result<Self, String> {
-        f64::read(text).map(|number| number as f32)
-    }
-}
-
-impl Value for usize {
-    fn read(text: &str) -> Result<Self, String> {
-        let number = f64::read(text)?;
-        if number >= 0.0 && number.fract() == 0.0 {
-            Ok(number as usize)
-        } else {
-            Err("must be a whole number, 0 or more".into())
-        }
-    }
-}
-
-/// Numbers with spaces between them, or commas. `1,5 2` could be either two or three, so where
-/// spaces separate some, a comma with a digit on each side is refused.
-impl Value for Vec<f32> {
-    fn read(text: &str) -> Result<Self, String> {
-        let tight_comma = text
-            .as_bytes()
-            .windows(3)
-            .any(|it| it[0].is_ascii_digit() && it[1] == b',' && it[2].is_ascii_digit());
-        if tight_comma && text.contains(char::is_whitespace) {
-            return Err("may have a decimal comma; write decimals with a point, and put spaces between the numbers".into());
-        }
-        if text.split(',').any(|part| part.trim().is_empty()) {
-            return Err("has a number missing".into());
-        }
-        let parts = text
-            .split(|letter: char| letter == ',' || letter.is_whitespace())
-            .filter(|part| !part.is_empty());
-        parts
-            .map(|part| f32::read(part).map_err(|why| format!("holds `{part}`, which {why}")))
-            .collect()
-    }
-}
-
-impl Value for [f32; 2] {
-    fn read(text: &str) -> Result<Self, String> {
-        Vec::read(text)?.try_into().map_err(|_| "must be two numbers".into())
-    }
-}
-
-impl Value for [f32; 3] {
-    fn read(text: &str) -> Result<Self, String> {
-        match Vec::read(text)?[..] {
-            [x, y] => Ok([x, y, 0.0]),
-            [x, y, z] => Ok([x, y, z]),
-            _ => Err("must be `x y z` or `x y`".into()),
-        }
-    }
-}
+pub(super) use adjust;

@@ -3,10 +3,14 @@
 mod apply;
 mod element;
 mod load_job;
+mod log;
 mod parse;
 mod player;
 mod problem;
+mod source;
+mod switch;
 mod timeline;
+mod value;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

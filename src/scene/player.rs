@@ -1,10 +1,10 @@
 //! Plays a timeline, through the engine's public interface alone.
 
-use glam::{FloatExt, Vec3};
+use glam::FloatExt;
 
 use super::Scene;
 use super::parse::names::MASTER;
-use super::timeline::{Action, Actor, Timeline, VoiceAction};
+use super::timeline::{Action, Actor, Timeline, VoiceAction, glide};
 use crate::{Engine, Error, Result, Tier, VoiceId};
 
 /// In real time, sounds are scheduled this far ahead, so that they start on their frames even when
@@ -30,14 +30,16 @@ const LEAD_SECONDS: f64 = 0.08;
 /// ```
 #[derive(Debug)]
 pub struct Player {
-    timeline: Timeline,
+    pub(super) timeline: Timeline,
     /// The frame of the engine's clock at which the timeline begins.
     origin: u64,
     /// For each actor that has been played.
-    voices: Vec<Option<VoiceId>>,
+    pub(super) voices: Vec<Option<VoiceId>>,
     /// The actors that have keyframes to come.
-    animated: Vec<usize>,
-    actions_done: usize,
+    pub(super) animated: Vec<usize>,
+    pub(super) actions_done: usize,
+    /// Actions up to this time have been done, and sounds before this frame have been played.
+    pub(super) reached: (f64, u64),
 }
 
 impl Player {
@@ -50,6 +52,7 @@ impl Player {
             voices: Vec::new(),
             animated: Vec::new(),
             actions_done: 0,
+            reached: (f64::NEG_INFINITY, 0),
         }
     }
 
@@ -63,7 +66,7 @@ impl Player {
         engine.now() >= self.frame(self.timeline.duration, engine)
     }
 
-    fn frame(&self, time: f64, engine: &Engine) -> u64 {
+    pub(super) fn frame(&self, time: f64, engine: &Engine) -> u64 {
         self.origin + (time * f64::from(engine.config().rate)).round() as u64
     }
 
@@ -78,6 +81,7 @@ impl Player {
         let time = self.time(engine) + 0.5 / f64::from(config.rate);
         let lead = if config.offline { 0 } else { (LEAD_SECONDS * f64::from(config.rate)) as u64 };
         let horizon = now + config.block as u64 + lead;
+        self.reached = (time, horizon);
         engine.set_listener(self.timeline.listener.apply(engine.listener(), time))?;
 
         while let Some(actor) = self
@@ -114,7 +118,7 @@ impl Player {
         outcome
     }
 
-    fn act(&self, action: &Action, engine: &mut Engine) -> Result<()> {
+    pub(super) fn act(&self, action: &Action, engine: &mut Engine) -> Result<()> {
         let (voice, action) = match action {
             Action::Open(portal, open, seconds) => {
                 return engine.set_portal_open(engine.portal_named(portal)?, *open, *seconds);
@@ -147,57 +151,6 @@ impl Player {
         }
     }
 
-    /// Carries on in the timeline of an edited scene, from the same time. Voices whose `Play` has
-    /// the same time and sound as before play on; the others are stopped, and any new ones that
-    /// would be under way join in at the right place.
-    ///
-    /// # Errors
-    /// If the engine has not loaded the scene.
-    pub fn switch(&mut self, scene: &Scene, engine: &mut Engine) -> Result<()> {
-        let time = self.time(engine);
-        let old = std::mem::replace(&mut self.timeline, scene.timeline.clone().unwrap_or_default());
-        let mut playing: Vec<_> =
-            old.actors.into_iter().zip(std::mem::take(&mut self.voices)).collect();
-        self.actions_done = self.timeline.actions.partition_point(|&(due, _)| due <= time);
-        let done = &self.timeline.actions[..self.actions_done];
-        for (index, actor) in
-            self.timeline.actors.iter().enumerate().take_while(|(_, actor)| actor.time <= time)
-        {
-            let is_stopped = done.iter().any(|(_, action)| matches!(action, Action::Voice(of, VoiceAction::Stop(_)) if *of == index));
-            let same = playing
-                .iter()
-                .position(|(other, _)| (other.time, &other.sound) == (actor.time, &actor.sound));
-            let voice = match same.map(|index| playing.remove(index)) {
-                Some((other, Some(voice))) if other.play != actor.play => {
-                    unless_ended(engine.set_volume(voice, actor.play.volume))?;
-                    unless_ended(
-                        engine
-                            .set_pitch(voice, actor.play.pitch)
-                            .and(engine.set_pan(voice, actor.play.pan)),
-                    )?;
-                    Some(voice)
-                }
-                Some((_, voice)) => voice,
-                None if is_stopped => None,
-                None => {
-                    let offset =
-                        (actor.play.offset + time - actor.time).min(crate::limits::MAX_SECONDS);
-                    Some(
-                        engine
-                            .play(engine.sound_named(&actor.sound)?, actor.play.offset(offset))?,
-                    )
-                }
-            };
-            unless_ended(voice.filter(|_| is_stopped).map_or(Ok(()), |voice| engine.stop(voice)))?;
-            self.voices.push(voice);
-        }
-        self.animated = (0..self.voices.len()).collect();
-        playing
-            .into_iter()
-            .filter_map(|(_, voice)| voice)
-            .try_for_each(|voice| unless_ended(engine.stop(voice)))
-    }
-
     /// Starts the timeline again at the engine's next block. Its voices are stopped, and the buses,
     /// portals and listener that it moved go back to how `scene` has them. The tier stays.
     ///
@@ -228,7 +181,7 @@ impl Player {
 }
 
 fn animate(actor: &Actor, voice: VoiceId, time: f64, engine: &mut Engine) -> Result<()> {
-    if let Some(position) = actor.positions.at(time, Vec3::lerp) {
+    if let Some(position) = actor.positions.at(time, glide) {
         engine.set_position(voice, position)?;
         engine.set_velocity(voice, actor.positions.velocity(time))?;
     }
@@ -241,6 +194,6 @@ fn animate(actor: &Actor, voice: VoiceId, time: f64, engine: &mut Engine) -> Res
 }
 
 /// A timeline may well go on about a sound that has played out, or was rejected.
-fn unless_ended(result: Result<()>) -> Result<()> {
+pub(super) fn unless_ended(result: Result<()>) -> Result<()> {
     if matches!(result, Err(Error::VoiceEnded)) { Ok(()) } else { result }
 }

@@ -114,7 +114,7 @@ impl ListenerTracks {
             .ups
             .at_or_first(time, |from, to, t| turn(from, to, t, Vec3::Z))
             .unwrap_or(listener.up.into());
-        let position = self.positions.at_or_first(time, Vec3::lerp);
+        let position = self.positions.at_or_first(time, glide);
         Listener {
             position: position.map_or(listener.position, Into::into),
             velocity: position.map_or(listener.velocity, |_| self.positions.velocity(time).into()),
@@ -131,6 +131,11 @@ impl ListenerTracks {
                 .unwrap_or(listener.zoom),
         }
     }
+}
+
+/// In a straight line, and never past its ends by rounding.
+pub(super) fn glide(from: Vec3, to: Vec3, progress: f32) -> Vec3 {
+    from.lerp(to, progress).clamp(from.min(to), from.max(to))
 }
 
 /// Along the shortest arc. Turning right round has no shortest, and goes about `pivot`.

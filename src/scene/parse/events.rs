@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::Parser;
 use crate::error::{check, check_cutoff, check_gain, check_pitch, check_seconds, check_vector};
 use crate::scene::Name;
-use crate::scene::element::Element;
+use crate::scene::element::{Element, adjust};
 use crate::scene::problem::suggestion;
 use crate::scene::timeline::{Action, Actor, Key, ListenerTracks, Timeline, VoiceAction};
 use crate::{Listener, Play, Tier};
@@ -26,7 +26,7 @@ enum Raw {
         zoom: Option<f32>,
     },
     Play {
-        sound: Name,
+        sound: String,
         id: Option<Name>,
         play: Play,
     },
@@ -43,8 +43,7 @@ enum Raw {
         id: Name,
         action: VoiceAction,
     },
-    /// With the kind and name of what it acts on.
-    Other(Action, Option<(&'static str, Name)>),
+    Other(Action),
 }
 
 const TAGS: [&str; 14] = [
@@ -69,16 +68,17 @@ impl Parser<'_> {
         if self.scene.timeline.is_some() {
             element.report("a scene has only one <Timeline>");
         }
-        let duration = element
-            .require("duration")
-            .filter(|&seconds: &f64| element.check(check_seconds("duration", seconds)).is_some());
+        let duration = element.require_valid("duration", |it: f64| check_seconds("duration", it));
         self.scene.timeline =
             Some(Timeline { duration: duration.unwrap_or(0.0), ..Timeline::default() });
         element.each_child(&TAGS, |child| {
-            let time = child.get("time").unwrap_or(0.0);
-            child.check(check_seconds("time", time));
+            let time = child.get_valid("time", |it: f64| check_seconds("time", it));
             let is_key = matches!(child.tag(), "Listener" | "Move" | "Set");
             let jump = is_key && child.get("jump").unwrap_or(false);
+            // An event with a faulty time is kept where it cannot seem out of order.
+            let fallback = if child.has("time") && child.tag() != "Play" { f64::MAX } else { 0.0 };
+            // Adding zero turns -0 into 0, which sorts with it.
+            let time = time.unwrap_or(fallback) + 0.0;
             self.events.extend(read_event(child).map(|what| RawEvent { time, jump, what }));
         });
     }
@@ -101,7 +101,7 @@ impl Parser<'_> {
         for RawEvent { time, jump, what } in events {
             let actor_of = |id: &Name| {
                 let actor = actors.get(&id.text).copied();
-                if actor.is_none() && !self.log.is_full() {
+                if actor.is_none() && self.log.would_miss(&id.text) {
                     self.log.report(
                         &id.at,
                         match all_ids.contains(&id.text) {
@@ -125,11 +125,10 @@ impl Parser<'_> {
                     zooms.0.extend(zoom.map(|value| Key { time, value, jump }));
                 }
                 Raw::Play { sound, id, play } => {
-                    self.exists("Sound", &sound);
                     actors.extend(id.map(|id| (id.text, timeline.actors.len())));
                     let mut actor = Actor {
                         time,
-                        sound: sound.text,
+                        sound,
                         play,
                         positions: Default::default(),
                         controls: Vec::new(),
@@ -168,10 +167,7 @@ impl Parser<'_> {
                 Raw::Voice { id, action } => timeline
                     .actions
                     .extend(actor_of(&id).map(|actor| (time, Action::Voice(actor, action)))),
-                Raw::Other(action, subject) => {
-                    subject.map(|(kind, name)| self.exists(kind, &name));
-                    timeline.actions.push((time, action));
-                }
+                Raw::Other(action) => timeline.actions.push((time, action)),
             }
         }
         self.scene.timeline = Some(timeline);
@@ -179,54 +175,43 @@ impl Parser<'_> {
 }
 
 fn read_event(element: &mut Element) -> Option<Raw> {
-    let fade = |element: &mut Element| {
-        element
-            .get("fade")
-            .filter(|&seconds: &f32| element.check(check_seconds("fade", seconds)).is_some())
+    let subject = |element: &mut Element, attribute, kind| {
+        element.require_reference(attribute, kind).map(|name| name.text)
     };
     let voice = |element: &mut Element, action| {
         Some(Raw::Voice { id: element.require_name("id")?, action: action? })
     };
     match element.tag() {
         "Listener" => {
-            let (position, facing, up, zoom) = (
-                element.get("position"),
-                element.get("facing"),
-                element.get("up"),
-                element.get("zoom"),
-            );
-            let listener = Listener::default()
-                .position(position.unwrap_or_default())
-                .zoom(zoom.unwrap_or(1.0));
-            element.check(
-                listener.facing(facing.unwrap_or_default()).up(up.unwrap_or_default()).validate(),
-            )?;
-            Some(Raw::Listener { position, facing, up, zoom })
+            let ear = Listener::default();
+            Some(Raw::Listener {
+                position: element.get_valid("position", |it| ear.position(it).validate()),
+                facing: element.get_valid("facing", |it| ear.facing(it).validate()),
+                up: element.get_valid("up", |it| ear.up(it).validate()),
+                zoom: element.get_valid("zoom", |it| ear.zoom(it).validate()),
+            })
         }
         "Play" => {
             let mut play = Play::default();
-            element.set("position", &mut play.position);
-            element.set("volume", &mut play.volume);
-            element.set("pitch", &mut play.pitch);
-            element.set("pan", &mut play.pan);
-            element.set("offset", &mut play.offset);
-            element.set("fade", &mut play.fade_in);
-            element.check(play.validate());
-            Some(Raw::Play { id: element.name("id"), sound: element.require_name("sound")?, play })
+            adjust!(element, play: Play {
+                "position" => position,
+                "volume" => volume,
+                "pitch" => pitch,
+                "pan" => pan,
+                "offset" => offset,
+                "fade" => fade_in,
+            });
+            // Its id counts even if its sound is lacking.
+            let sound = subject(element, "sound", "Sound").unwrap_or_default();
+            Some(Raw::Play { id: element.name("id"), sound, play })
         }
         "Move" => {
-            let (id, position) = (element.require_name("id"), element.require("position"));
-            Some(Raw::Move {
-                id: id?,
-                position: element.check(check_vector("the position", position?))?,
-            })
+            let position = element.require_valid("position", |it| check_vector("the position", it));
+            Some(Raw::Move { id: element.require_name("id")?, position: position?.into() })
         }
         "Set" => {
-            let (id, control, value) = (
-                element.require_name("id"),
-                element.require_name("control"),
-                element.require("value"),
-            );
+            let (id, control) = (element.require_name("id"), element.require_name("control"));
+            let value = element.require_valid("value", |it: f32| check("value", it, -1e9..=1e9));
             Some(Raw::Set { id: id?, control: control?, value: value? })
         }
         "Stop" => {
@@ -235,21 +220,17 @@ fn read_event(element: &mut Element) -> Option<Raw> {
         }
         "Pause" | "Resume" => {
             let paused = element.tag() == "Pause";
-            match (element.name("id"), element.name("bus")) {
+            match (element.name("id"), element.reference("bus", "Bus")) {
                 (Some(id), None) => Some(Raw::Voice { id, action: VoiceAction::Pause(paused) }),
-                (None, Some(bus)) => {
-                    Some(Raw::Other(Action::PauseBus(bus.text.clone(), paused), Some(("Bus", bus))))
-                }
+                (None, Some(bus)) => Some(Raw::Other(Action::PauseBus(bus.text, paused))),
                 _ => {
-                    element.report(format!("<{}> needs either `id` or `bus`", element.tag()));
+                    element.lacks(&["id", "bus"], "either `id` or `bus`");
                     None
                 }
             }
         }
         "Seek" => {
-            let seconds = element
-                .require("value")
-                .filter(|&seconds: &f64| element.check(check_seconds("value", seconds)).is_some());
+            let seconds = element.require_valid("value", |it: f64| check_seconds("value", it));
             voice(element, seconds.map(VoiceAction::Seek))
         }
         "Fade" => {
@@ -258,49 +239,43 @@ fn read_event(element: &mut Element) -> Option<Raw> {
         }
         "LeaveLoop" => voice(element, Some(VoiceAction::LeaveLoop)),
         "Change" => {
-            let (volume, pitch, pan) =
-                (element.get("volume"), element.get("pitch"), element.get("pan"));
-            let (low_pass, occlusion) = (element.get("lowPass"), element.get("occlusion"));
-            element.check(check_gain("volume", volume.unwrap_or(1.0)));
-            element.check(check_pitch(pitch.unwrap_or(1.0)));
-            element.check(check("pan", pan.unwrap_or(0.0), -1.0..=1.0));
-            element.check(check_cutoff(low_pass.unwrap_or(1.0)));
-            element.check(check("occlusion", occlusion.unwrap_or(0.0), 0.0..=1.0));
-            voice(element, Some(VoiceAction::Change { volume, pitch, pan, low_pass, occlusion }))
+            let action = VoiceAction::Change {
+                volume: element.get_valid("volume", |it| check_gain("volume", it)),
+                pitch: element.get_valid("pitch", check_pitch),
+                pan: element.get_valid("pan", |it: f32| check("pan", it, -1.0..=1.0)),
+                low_pass: element.get_valid("lowPass", check_cutoff),
+                occlusion: element
+                    .get_valid("occlusion", |it: f32| check("occlusion", it, 0.0..=1.0)),
+            };
+            voice(element, Some(action))
         }
         "Open" => {
-            let (portal, open, seconds) = (
-                element.require_name("portal"),
-                element.require("value"),
-                fade(element).unwrap_or(0.0),
-            );
-            element.check(check("value", open?, 0.0..=1.0));
-            Some(Raw::Other(
-                Action::Open(portal.as_ref()?.text.clone(), open?, seconds),
-                Some(("Portal", portal?)),
-            ))
+            let (portal, seconds) = (subject(element, "portal", "Portal"), fade(element));
+            let open = element.require_valid("value", |it: f32| check("value", it, 0.0..=1.0));
+            Some(Raw::Other(Action::Open(portal?, open?, seconds.unwrap_or(0.0))))
         }
         "Tier" => {
-            element.require::<String>("value")?;
+            element.demand("value");
             let tiers = [
                 ("base", Some(Tier::Base)),
                 ("better", Some(Tier::Better)),
                 ("best", Some(Tier::Best)),
                 ("auto", None),
             ];
-            Some(Raw::Other(Action::Tier(element.choice("value", &tiers)?), None))
+            Some(Raw::Other(Action::Tier(element.choice("value", &tiers)?)))
         }
         _ => {
             let (bus, volume, seconds) =
-                (element.require_name("bus"), gain(element), fade(element).unwrap_or(0.0));
-            Some(Raw::Other(
-                Action::BusVolume(bus.as_ref()?.text.clone(), volume?, seconds),
-                Some(("Bus", bus?)),
-            ))
+                (subject(element, "bus", "Bus"), gain(element), fade(element));
+            Some(Raw::Other(Action::BusVolume(bus?, volume?, seconds.unwrap_or(0.0))))
         }
     }
 }
 
+fn fade(element: &mut Element) -> Option<f32> {
+    element.get_valid("fade", |seconds: f32| check_seconds("fade", seconds))
+}
+
 fn gain(element: &mut Element) -> Option<f32> {
-    element.require("value").filter(|&gain| element.check(check_gain("value", gain)).is_some())
+    element.require_valid("value", |gain| check_gain("value", gain))
 }

@@ -2,27 +2,30 @@
 
 use super::{Parser, add};
 use crate::scene::Name;
-use crate::scene::element::Element;
+use crate::scene::element::{Element, adjust};
 use crate::{Portal, Room, Shape, Zone};
 
 impl Parser<'_> {
     pub(super) fn room(&mut self, element: &mut Element) {
         let name = self.define("Room", element.require_name("name"));
-        let mut room = Room::of(Vec::new());
-        element.set("priority", &mut room.priority);
-        element.set("transmission", &mut room.transmission);
-        element.set("split", &mut room.split);
-        let (reverb, shapes) = (element.name("reverb"), self.shapes(element));
-        let room = shapes
-            .map(|shapes| Room { shapes, ..room })
-            .filter(|room| element.check(room.validate()).is_some());
+        let (reverb, shapes) = (element.reference("reverb", "Reverb"), self.shapes(element));
+        // With a stand-in for faulty shapes, the other values are still checked.
+        let shapes = shapes.or_else(|| Shape::cuboid([0.0; 3], [1e-2; 3]).ok().map(|it| vec![it]));
+        let room = shapes.map(Room::of).map(|mut room| {
+            adjust!(element, room: Room {
+                "priority" => priority,
+                "transmission" => transmission,
+                "split" => split,
+            });
+            room
+        });
         add(&mut self.scene.rooms, name, room.map(|room| (room, reverb)));
     }
 
     pub(super) fn zone(&mut self, element: &mut Element) {
         let name = self.define_or_number("Zone", element);
         let (reverb, priority) =
-            (element.require_name("reverb"), element.get("priority").unwrap_or(0.0));
+            (element.require_reference("reverb", "Reverb"), element.get("priority").unwrap_or(0.0));
         let zone = self.shapes(element).map(|shapes| Zone {
             shapes,
             reverb: Default::default(),
@@ -37,19 +40,20 @@ impl Parser<'_> {
 
     pub(super) fn portal(&mut self, element: &mut Element) {
         let name = self.define_or_number("Portal", element);
-        let (from, to) = (element.require_name("from"), element.name("to"));
-        let (center, size, normal) =
-            (element.require("center"), element.require("size"), element.require("normal"));
-        let mut portal = Portal::new(
-            Default::default(),
-            center.unwrap_or_default(),
-            size.unwrap_or([1.0; 2]),
-            normal.unwrap_or([1.0; 3]),
-        );
-        element.set("open", &mut portal.open);
-        element.set("blend", &mut portal.blend);
-        element.set("send", &mut portal.send);
-        element.check(portal.validate());
+        let (from, to) =
+            (element.require_reference("from", "Room"), element.reference("to", "Room"));
+        let mut portal = Portal::new(Default::default(), [0.0; 3], [1.0; 2], [1.0; 3]);
+        adjust!(element, portal: Portal {
+            "center" => center,
+            "size" => size,
+            "normal" => normal,
+            "open" => open,
+            "blend" => blend,
+            "send" => send,
+        });
+        for name in ["center", "size", "normal"] {
+            element.demand(name);
+        }
         if from.as_ref().zip(to.as_ref()).is_some_and(|(from, to)| from.text == to.text) {
             element.report_at("to", "a portal cannot lead from a room to itself");
         }
@@ -65,7 +69,7 @@ impl Parser<'_> {
         self.define(kind, Some(name))
     }
 
-    /// `None` if any is faulty.
+    /// `None` if there are none, or any is faulty.
     fn shapes(&mut self, element: &mut Element) -> Option<Vec<Shape>> {
         let mut shapes = Vec::new();
         element.each_child(&["Box", "Cone", "Convex"], |child| {
@@ -88,6 +92,10 @@ impl Parser<'_> {
                 }
             }));
         });
+        if shapes.is_empty() {
+            element.lacks(&["Box", "Cone", "Convex"], "a shape: <Box>, <Cone> or <Convex>");
+            return None;
+        }
         shapes.into_iter().collect()
     }
 }
@@ -123,5 +131,9 @@ fn convex(element: &mut Element) -> Option<Shape> {
             },
         ));
     });
+    if points.is_empty() {
+        element.lacks(&["Point"], "some <Point>s");
+        return None;
+    }
     element.check(Shape::convex(&points.into_iter().collect::<Option<Vec<_>>>()?.concat()))
 }

@@ -12,27 +12,8 @@ pub(in crate::scene) const MASTER: &str = "Master";
 
 impl Parser<'_> {
     pub(super) fn resolve_names(&mut self) {
-        let scene = &self.scene;
-        let reverbs = scene
-            .buses
-            .iter()
-            .map(|bus| &bus.value.reverb)
-            .chain(scene.rooms.iter().map(|room| &room.value.1));
-        let reverbs = reverbs
-            .chain([&scene.level_reverb])
-            .flatten()
-            .chain(scene.zones.iter().map(|zone| &zone.value.1));
-        let buses = scene
-            .buses
-            .iter()
-            .map(|bus| &bus.value.parent)
-            .chain(scene.sounds.iter().map(|sound| &sound.value.1));
-        let rooms =
-            scene.portals.iter().flat_map(|portal| portal.value.2.iter().chain([&portal.value.1]));
-        let references =
-            reverbs.map(|name| ("Reverb", name)).chain(buses.flatten().map(|name| ("Bus", name)));
-        for (kind, name) in references.chain(rooms.map(|name| ("Room", name))) {
-            self.exists(kind, name);
+        for (kind, name) in self.log.references.take() {
+            self.exists(kind, &name);
         }
         self.order_buses();
         self.resolve_timeline();
@@ -46,7 +27,7 @@ impl Parser<'_> {
     /// Reports a name that does not.
     pub(super) fn exists(&self, kind: &str, name: &Name) -> bool {
         let exists = self.is_defined(kind, &name.text);
-        if !exists && !self.log.is_full() {
+        if !exists && self.log.would_miss(&name.text) {
             let known = self
                 .defined
                 .get(kind)

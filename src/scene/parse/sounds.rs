@@ -1,7 +1,8 @@
 //! `Sound`, `Control`, `Bus` and `Reverb`.
 
 use super::{Parser, add};
-use crate::scene::element::Element;
+use crate::limits::MAX_COORDINATE;
+use crate::scene::element::{Element, adjust};
 use crate::scene::{BusEntry, Name};
 use crate::{Bus, Clip, Control, Curve, FourChannels, Layer, Limit, Reverb, Sound};
 
@@ -9,27 +10,33 @@ impl Parser<'_> {
     pub(super) fn sound(&mut self, element: &mut Element) {
         let name = self.define("Sound", element.require_name("name"));
         let mut sound = Sound::default();
-        element.set("volume", &mut sound.volume);
-        element.set("pitch", &mut sound.pitch);
-        element.set("semitoneChange", &mut sound.semitone_change);
-        element.set("pan", &mut sound.pan);
-        element.set("lowPass", &mut sound.low_pass);
-        element.set("send", &mut sound.send);
-        element.set("loop", &mut sound.looping);
-        element.set("sustain", &mut sound.sustain);
-        element.set("randomSemitones", &mut sound.random_semitones);
-        element.set("randomVolume", &mut sound.random_volume);
-        element.set("minDistance", &mut sound.min_distance);
-        element.set("maxDistance", &mut sound.max_distance);
-        element.set("radius", &mut sound.radius);
-        element.set("doppler", &mut sound.doppler);
-        element.set("zoomFadeIn", &mut sound.zoom_fade_in);
-        element.set("zoomFadeOut", &mut sound.zoom_fade_out);
-        element.set("maxInstances", &mut sound.max_instances);
-        element.set("mergeCeiling", &mut sound.merge_ceiling);
-        element.set("priority", &mut sound.priority);
-        element.set("shake", &mut sound.shake);
-        element.set("shakeDuration", &mut sound.shake_duration);
+        // Each distance bounds the other, so the default maximum must not judge a given minimum.
+        if element.has("maxDistance") {
+            sound.max_distance = MAX_COORDINATE as f32;
+        }
+        adjust!(element, sound: Sound {
+            "volume" => volume,
+            "pitch" => pitch,
+            "semitoneChange" => semitone_change,
+            "pan" => pan,
+            "lowPass" => low_pass,
+            "send" => send,
+            "loop" => looping,
+            "sustain" => sustain,
+            "randomSemitones" => random_semitones,
+            "randomVolume" => random_volume,
+            "minDistance" => min_distance,
+            "maxDistance" => max_distance,
+            "radius" => radius,
+            "doppler" => doppler,
+            "zoomFadeIn" => zoom_fade_in,
+            "zoomFadeOut" => zoom_fade_out,
+            "maxInstances" => max_instances,
+            "mergeCeiling" => merge_ceiling,
+            "priority" => priority,
+            "shake" => shake,
+            "shakeDuration" => shake_duration,
+        });
         let limits = [
             ("reject", Limit::Reject),
             ("oldest", Limit::Oldest),
@@ -38,7 +45,7 @@ impl Parser<'_> {
         ];
         sound.limit = element.choice("limit", &limits).unwrap_or_default();
         if element.has("limit") && !element.has("maxInstances") {
-            element.report_at("limit", "`limit` does nothing without `maxInstances`");
+            element.lacks(&["maxInstances"], "`maxInstances` for `limit` to do anything");
         }
 
         let problems = self.log.len();
@@ -46,25 +53,32 @@ impl Parser<'_> {
         if !own.clips.is_empty() {
             sound.layers.push(own.clone());
         }
+        let mut has_layers = false;
         element.each_child(&["Layer"], |child| {
+            has_layers = true;
+            let before = self.log.len();
             let (mut layer, _) = self.layer(child, &own, stream);
             child.set("volume", &mut layer.volume);
             child.set("zoomFadeIn", &mut layer.zoom_fade_in);
             child.set("zoomFadeOut", &mut layer.zoom_fade_out);
-            if self.log.len() == problems && child.check(layer.validate()).is_some() {
-                sound.layers.push(layer);
+            if !layer.clips.is_empty() {
+                sound.layers.extend(child.check(layer.validate()).map(|()| layer));
+            } else if self.log.len() == before {
+                child.lacks(&["filename", "Clip"], "`filename`, or a <Clip>");
             }
         });
-        if sound.layers.is_empty() && self.log.len() == problems {
-            element.report("<Sound> needs `filename`, or a <Layer> or <Clip>");
+        if own.clips.is_empty() && !has_layers && self.log.len() == problems {
+            element.lacks(&["filename", "Layer", "Clip"], "`filename`, or a <Layer> or <Clip>");
         }
+        // A value that could not be read has been reported.
         if !sound.looping
+            && !element.is_faulty::<bool>("loop")
             && sound.layers.iter().any(|layer| layer.loop_start.or(layer.loop_end).is_some())
         {
-            element.report("loop points do nothing without loop=\"1\"");
+            element.lacks(&["loop"], "loop=\"1\" for its loop points to do anything");
         }
         element.each_child(&["Control"], |child| self.control(child, name.as_ref()));
-        let bus = element.name("bus");
+        let bus = element.reference("bus", "Bus");
         element.check(sound.validate());
         add(&mut self.scene.sounds, name, Some((sound, bus)));
     }
@@ -132,8 +146,10 @@ impl Parser<'_> {
             };
             if curve.is_some() {
                 child.report(format!("a control has only one <{}>", child.tag()));
-            } else if self.log.len() == problems {
+            } else if !keys.is_empty() {
                 *curve = child.check(Curve::new(keys));
+            } else if self.log.len() == problems {
+                child.lacks(&["Keyframe"], "at least one <Keyframe>");
             }
         });
         element.check(control.validate());
@@ -143,20 +159,25 @@ impl Parser<'_> {
     pub(super) fn bus(&mut self, element: &mut Element) {
         let name = self.define("Bus", element.require_name("name"));
         let mut bus = Bus::default();
-        element.set("volume", &mut bus.volume);
-        element.set("send", &mut bus.send);
-        element.check(bus.validate());
+        adjust!(element, bus: Bus { "volume" => volume, "send" => send });
         add(
             &mut self.scene.buses,
             name,
-            Some(BusEntry { bus, parent: element.name("parent"), reverb: element.name("reverb") }),
+            Some(BusEntry {
+                bus,
+                parent: element.reference("parent", "Bus"),
+                reverb: element.reference("reverb", "Reverb"),
+            }),
         );
     }
 
     pub(super) fn reverb(&mut self, element: &mut Element) {
         let name = self.define("Reverb", element.require_name("name"));
         let is_measured = element.has("filename");
-        let (filename, decay) = (element.get::<String>("filename"), element.get("decay"));
+        let (filename, decay) = (
+            element.get::<String>("filename"),
+            element.get_valid("decay", |decay| Reverb::synthetic(decay).validate()),
+        );
         let mut stamp = None;
         let source = match filename {
             Some(filename) if self.given_clips.contains_key(&filename) => {
@@ -169,12 +190,15 @@ impl Parser<'_> {
             }),
             None => decay.map(Reverb::synthetic),
         };
-        let mut reverb = source.clone().unwrap_or(Reverb::synthetic(1.0));
-        element.set("volume", &mut reverb.volume);
-        element.set("predelay", &mut reverb.predelay);
-        element.set("damping", &mut reverb.damping);
-        element.set("trim", &mut reverb.trim);
-        element.set("normalize", &mut reverb.normalize);
+        // The file is read once, after the settings have been checked.
+        let mut reverb = Reverb::synthetic(1.0);
+        adjust!(element, reverb: Reverb {
+            "volume" => volume,
+            "predelay" => predelay,
+            "damping" => damping,
+            "trim" => trim,
+            "normalize" => normalize,
+        });
         use FourChannels::{AmbiX, BFormat, Quad, TrueStereo};
         reverb.layout = element.choice(
             "layout",
@@ -182,7 +206,7 @@ impl Parser<'_> {
         );
 
         if !is_measured && !element.has("decay") {
-            return element.report("<Reverb> needs `filename` or `decay`");
+            return element.lacks(&["filename", "decay"], "`filename` or `decay`");
         }
         let (foreign, kind) = if is_measured {
             (&["decay", "damping"][..], "synthetic")
@@ -195,9 +219,12 @@ impl Parser<'_> {
                 format!("`{attribute}` is for a {kind} reverb, and this is not one"),
             );
         }
-        let is_readable = source.is_some() && reverb.layout.is_some() == element.has("layout");
-        if is_readable && element.check(reverb.validate()).is_some() {
-            add(&mut self.scene.reverbs, name, Some((reverb, stamp)));
-        }
+        let Some(source) = source.filter(|_| reverb.layout.is_some() == element.has("layout"))
+        else {
+            return;
+        };
+        reverb.source = source.source;
+        let valid = element.check(reverb.validate());
+        add(&mut self.scene.reverbs, name, valid.map(|()| (reverb, stamp)));
     }
 }
