@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use roomtone::kernels::{
     Convolver, ImpulseResponse, MAX_BLOCK, MAX_TAPS, Ramp, ResponseOptions, Routing,
 };
-use roomtone::{Decoder, Simd};
+use roomtone::{Clip, Decoder, Simd};
 
 use crate::engine_args::count;
 use crate::output::Output;
@@ -133,7 +133,9 @@ impl<'a> Job<'a> {
         let response =
             ImpulseResponse::with_options(&taps, options).with_context(|| name.to_string())?;
         let tail = taps[0].len() - 1;
-        let expected_frames = input.frames().unwrap_or(0).saturating_add(tail as u64);
+        // The header comes first, and a pipe gives no chance to mend it.
+        let count = || Clip::stream(&args.input).map(|clip| clip.frames() as u64);
+        let expected_frames = input.frames().map_or_else(count, Ok)?.saturating_add(tail as u64);
         Ok(Self {
             args,
             convolver: Convolver::with_routing(&response, routing)?,

@@ -46,6 +46,7 @@ impl Output {
             .prefix(".roomtone-")
             .make_in(folder, |path| File::create_new(path))?;
         let (file, temporary) = temporary.into_parts();
+        crate::interrupt::remove_on_exit(&temporary);
         existing.map_or(Ok(()), |existing| file.set_permissions(existing.permissions()))?;
         Ok(Self { path: path.into(), destination, file, temporary: Some(temporary) })
     }
