@@ -11,6 +11,10 @@ use crate::{Hrtf, Result, Scheduler, Simd, Speakers, Tier};
 /// Gains and pitches take a new target no more often than this, or their ramps would click.
 const MIN_PERIOD_SECONDS: f64 = 0.005;
 
+/// One bit each in a `u32`.
+pub(crate) const MAX_BATCHES: usize = 32;
+const MIN_BATCH_SIZE: usize = 32;
+
 /// The settings of an [`Engine`](crate::Engine).
 ///
 /// ```
@@ -127,6 +131,15 @@ impl Config {
     /// A voice that is displaced keeps its slot while it fades out.
     pub(crate) fn voice_slots(&self) -> usize {
         2 * self.max_voices + 32
+    }
+
+    /// Voice slots in each of the renderer's batches.
+    pub(crate) fn batch_size(&self) -> usize {
+        self.voice_slots().div_ceil(MAX_BATCHES).max(MIN_BATCH_SIZE)
+    }
+
+    pub(crate) fn lanes(&self) -> usize {
+        self.scheduler.as_ref().map_or(1, |scheduler| scheduler.threads().clamp(1, 32))
     }
 
     /// Reverbs that were replaced keep their nodes while their tails ring.

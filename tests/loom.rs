@@ -8,15 +8,18 @@ use loom::cell::UnsafeCell;
 use loom::sync::Arc;
 
 trait Jobs {
-    fn run(&self, job: usize);
+    fn run(&self, jobs: &mut dyn Iterator<Item = usize>);
 }
 
 mod sync {
     use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
+    pub use crossbeam_utils::CachePadded;
     pub use loom::hint::spin_loop;
     pub use loom::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
     pub use loom::thread::yield_now;
+
+    pub const PATIENCE: u32 = 1;
 
     /// Promises no more than a real queue: a pop sees what came before its own push.
     pub struct ArrayQueue<T> {
@@ -43,10 +46,6 @@ mod sync {
             let job = self.slots[head].load(Acquire).checked_sub(1)?;
             self.head.compare_exchange(head, head + 1, Relaxed, Relaxed).ok().map(|_| job)
         }
-
-        pub fn is_empty(&self) -> bool {
-            self.head.load(Relaxed) == self.tail.load(Relaxed)
-        }
     }
 }
 
@@ -72,12 +71,14 @@ impl Cell {
 }
 
 impl Jobs for Diamond {
-    fn run(&self, job: usize) {
-        if job == 2 {
-            self.results[2].add(self.results[0].get() + self.results[1].get());
-        } else {
-            self.results[job].add(2 * self.input.get());
-            self.board.release(2);
+    fn run(&self, jobs: &mut dyn Iterator<Item = usize>) {
+        for job in jobs {
+            if job == 2 {
+                self.results[2].add(self.results[0].get() + self.results[1].get());
+            } else {
+                self.results[job].add(2 * self.input.get());
+                self.board.release(2);
+            }
         }
     }
 }
@@ -88,18 +89,18 @@ fn each_job_runs_once_after_its_inputs_whenever_a_worker_comes() {
     model.preemption_bound = Some(3);
     model.check(|| {
         let jobs = Arc::new(Diamond {
-            board: Board::new(3),
+            board: Board::new(3, 2),
             input: Cell::default(),
             results: Default::default(),
         });
         let helper = jobs.clone();
-        let worker = loom::thread::spawn(move || helper.board.work(&*helper, false));
+        let worker = loom::thread::spawn(move || helper.board.work(&*helper, Some(0), false));
         // Results accumulate: (2 + 2), and then that plus (6 + 6).
         for expected in [4, 16] {
             jobs.input.add(1);
             jobs.board.hold(2, 2);
             jobs.board.post(3, [0, 1]);
-            jobs.board.work(&*jobs, false);
+            jobs.board.work(&*jobs, None, false);
             assert_eq!(jobs.results[2].get(), expected);
         }
         worker.join().unwrap();

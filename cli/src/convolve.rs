@@ -5,7 +5,7 @@ use std::sync::mpsc::{SyncSender, sync_channel};
 
 use anyhow::{Context, Result, bail, ensure};
 use roomtone::kernels::{
-    Convolver, ImpulseResponse, MAX_BLOCK, MAX_TAPS, Ramp, ResponseOptions, Routing,
+    Convolver, Emphasis, ImpulseResponse, MAX_BLOCK, MAX_TAPS, Ramp, ResponseOptions, Routing,
 };
 use roomtone::{Clip, Decoder, Simd};
 
@@ -58,6 +58,7 @@ fn number(least: f32, most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone
 struct Job<'a> {
     args: &'a Args,
     convolver: Convolver,
+    emphasis: Option<Emphasis>,
     block: usize,
     /// The output is longer than the input by this much.
     tail: usize,
@@ -125,20 +126,23 @@ impl<'a> Job<'a> {
         check_length(ir.frames().unwrap_or(0))?;
         let ir = ir.into_clip()?;
         check_length(ir.frames() as u64)?;
-        let taps = ir.to_response(input.rate())?;
+        let mut taps = ir.to_response(input.rate())?;
+        let tail = taps[0].len() - 1;
+        // A threshold is judged on the response as it is.
+        let emphasis = args.threshold.is_none().then(|| Emphasis::offset_in(&mut taps)).flatten();
 
         let block =
             args.block.unwrap_or((taps[0].len() / 16).next_power_of_two().clamp(1_024, 8_192));
         let options = ResponseOptions { block, threshold_db: args.threshold, simd: args.simd };
         let response =
             ImpulseResponse::with_options(&taps, options).with_context(|| name.to_string())?;
-        let tail = taps[0].len() - 1;
         // The header comes first, and a pipe gives no chance to mend it.
         let count = || Clip::stream(&args.input).map(|clip| clip.frames() as u64);
         let expected_frames = input.frames().map_or_else(count, Ok)?.saturating_add(tail as u64);
         Ok(Self {
             args,
             convolver: Convolver::with_routing(&response, routing)?,
+            emphasis,
             block,
             tail,
             expected_frames,
@@ -156,11 +160,14 @@ impl<'a> Job<'a> {
         let mut progress =
             Progress::new(label, self.expected_frames * self.convolver.outputs() as u64);
         let (args, piece, tail) = (self.args, PIECE.next_multiple_of(self.block), self.tail);
+        let mut filters = Vec::from_iter(self.emphasis).repeat(input.channels());
         std::thread::scope(|scope| {
             let ((send_dry, dry), (send_wet, wet)) = (sync_channel(4), sync_channel(4));
             let decoding = scope.spawn(move || decode(args, input, piece, tail, send_dry));
             scope.spawn(move || {
-                dry.into_iter().try_for_each(|dry: Vec<_>| send_wet.send(self.convolve(&dry)).ok())
+                dry.into_iter().try_for_each(|dry: Vec<_>| {
+                    send_wet.send(self.convolve(&dry, &mut filters)).ok()
+                })
             });
             let mut done = 0;
             for mut samples in wet {
@@ -174,12 +181,15 @@ impl<'a> Job<'a> {
         })
     }
 
-    fn convolve(&mut self, dry: &[Vec<f32>]) -> Vec<f32> {
+    fn convolve(&mut self, dry: &[Vec<f32>], filters: &mut [Emphasis]) -> Vec<f32> {
+        let mut filtered = dry[..filters.len()].to_vec();
+        filters.iter_mut().zip(&mut filtered).for_each(|(filter, samples)| filter.process(samples));
+        let fed = if filters.is_empty() { dry } else { &filtered };
         let (frames, simd, mix) = (dry[0].len(), self.args.simd, self.args.mix);
         let mut wet = vec![vec![0.0; frames]; self.convolver.outputs()];
         for start in (0..frames).step_by(self.block) {
             let range = start..frames.min(start + self.block);
-            let inputs: Vec<_> = dry
+            let inputs: Vec<_> = fed
                 .iter()
                 .cycle()
                 .take(self.convolver.inputs())

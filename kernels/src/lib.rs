@@ -51,7 +51,8 @@ pub mod testkit;
 
 pub use buffer::Planar;
 pub use convolve::{
-    Convolver, ImpulseResponse, MAX_BLOCK, MAX_TAPS, ResponseOptions, Routing, SwappableConvolver,
+    Convolver, Emphasis, ImpulseResponse, MAX_BLOCK, MAX_TAPS, ResponseOptions, Routing,
+    SwappableConvolver,
 };
 pub use error::Error;
 pub use limiter::Limiter;
@@ -62,5 +63,5 @@ pub use ramp::{Glide, Ramp};
 pub use remix::Remix;
 pub use resample::{Cursor, Interpolation, Resampler};
 pub use reverb::{Decorrelator, DirectionalReverb, SyntheticReverb, SyntheticSettings};
-pub use simd::{FlushDenormals, Simd};
+pub use simd::{FlushDenormals, Simd, prefetch};
 pub use speakers::Speakers;

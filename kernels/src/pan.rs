@@ -98,29 +98,29 @@ impl Panner {
     #[inline]
     pub fn shares(&self, [x, y, z]: [f32; 3], spread: f32) -> Shares {
         let (flat, length_squared) = (x * x + z * z, x * x + y * y + z * z);
-        if !(length_squared > 1e-30 && length_squared < 1e30 && spread < 1.0) {
+        if !(length_squared > 1e-30 && length_squared < 1e30 && spread < 1.0)
+            || self.channels() == 1
+        {
             return self.everywhere;
         }
         let spread = spread.max(0.0);
+        if self.level.0.len() != 2 {
+            return self.surround_shares([x, y, z], 1.0 - flat / length_squared, spread);
+        }
+        let right = 0.5 * spread + (1.0 - spread) * right_share(x / length_squared.sqrt());
+        std::array::from_fn(|channel| [1.0 - right, right, 0.0][channel.min(2)])
+    }
+
+    /// `steepness` is the square of the sine of the elevation.
+    fn surround_shares(&self, [x, y, z]: [f32; 3], steepness: f32, spread: f32) -> Shares {
         let (mut shares, focus) = (self.everywhere.map(|share| share * spread), 1.0 - spread);
-        match self.level.0.len() {
-            1 => shares[0] = 1.0,
-            2 => {
-                let right = right_share(x / length_squared.sqrt());
-                shares[0] += focus * (1.0 - right);
-                shares[1] += focus * right;
-            }
-            _ => {
-                // Past a ring's own height a sound widens, until at the pole it is all round.
-                let steepness = 1.0 - flat / length_squared;
-                if y > 0.0 && !self.top.0.is_empty() {
-                    let raised = (2.0 * steepness).min(1.0);
-                    self.level.add(x, -z, focus * (1.0 - raised), 0.0, &mut shares);
-                    self.top.add(x, -z, focus * raised, 2.0 * steepness - raised, &mut shares);
-                } else {
-                    self.level.add(x, -z, focus, steepness, &mut shares);
-                }
-            }
+        // Past a ring's own height a sound widens, until at the pole it is all round.
+        if y > 0.0 && !self.top.0.is_empty() {
+            let raised = (2.0 * steepness).min(1.0);
+            self.level.add(x, -z, focus * (1.0 - raised), 0.0, &mut shares);
+            self.top.add(x, -z, focus * raised, 2.0 * steepness - raised, &mut shares);
+        } else {
+            self.level.add(x, -z, focus, steepness, &mut shares);
         }
         shares
     }

@@ -29,6 +29,8 @@ pub(super) struct BusState {
     ringing: Vec<(NodeSlot, u64)>,
     volume: Fade,
     paused: bool,
+    /// The gain from it to the master's input, and whether it or any above it is paused.
+    pub inherited: (f32, bool),
     /// Voices mixed into it in the last update.
     pub sounds: Cell<usize>,
 }
@@ -65,8 +67,7 @@ impl Buses {
         std::iter::successors(Some(id), |&id| self.parent(id))
     }
 
-    /// The gain from a bus to the master's input, and whether it or any above it is paused.
-    pub fn gain_and_pause(&self, id: BusId, now: u64) -> (f32, bool) {
+    fn gain_and_pause(&self, id: BusId, now: u64) -> (f32, bool) {
         self.lineage(id).fold((1.0, false), |(gain, paused), id| {
             let volume = if id == self.master { 1.0 } else { self.all[id].volume.at(now) };
             ((gain * volume).min(1e12), paused || self.all[id].paused)
@@ -112,6 +113,9 @@ impl Buses {
             state.ringing.retain(|&(_, until)| now < until);
             state.sounds.set(0);
         }
+        for id in Vec::from_iter(self.all.keys()) {
+            self.all[id].inherited = self.gain_and_pause(id, now);
+        }
     }
 }
 
@@ -123,6 +127,7 @@ impl BusState {
             node,
             ringing: Vec::new(),
             paused: false,
+            inherited: (1.0, false),
             sounds: Cell::new(0),
         }
     }

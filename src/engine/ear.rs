@@ -162,7 +162,12 @@ impl Ear {
     #[inline]
     pub fn gains(&self, shares: &Shares) -> [f32; MAX_CHANNELS] {
         if !self.headphones {
-            return shares.map(f32::sqrt);
+            let mut gains = [0.0; MAX_CHANNELS];
+            let quads = gains.as_chunks_mut::<4>().0.iter_mut().zip(shares.as_chunks::<4>().0);
+            quads
+                .take(self.panner.channels().div_ceil(4))
+                .for_each(|(gains, shares)| *gains = shares.map(f32::sqrt));
+            return gains;
         }
         // At the ear, virtual speakers add in amplitude at low frequencies and in power at high
         // ones. This is halfway between the two laws.
@@ -187,6 +192,7 @@ impl Ear {
     }
 
     /// What the zoom leaves of a sound or layer with these fades.
+    #[inline]
     pub fn zoom_gain(&self, fade_in: Option<[f32; 2]>, fade_out: Option<[f32; 2]>) -> f32 {
         let zoom = self.listener.zoom;
         let progress = |[from, to]: [f32; 2]| match from == to {

@@ -11,12 +11,14 @@ use super::library::PreparedSound;
 use super::reverbs::Setting;
 use super::survey::Probe;
 use crate::Tier;
-use crate::world::{Path, WALL_DULLNESS};
+use crate::world::WALL_DULLNESS;
 
 /// The gain at a host's occlusion of 1.
 const OCCLUDED_GAIN: f32 = 0.03;
+const MAX_DULLNESS: f32 = 7.0;
 const MAX_SENDS: usize = 8;
 
+#[derive(Default)]
 pub(super) struct Mix {
     /// Of the dry sound, before layers, fades and buses.
     pub gain: f32,
@@ -49,75 +51,91 @@ struct Arrival {
 }
 
 impl Mix {
+    /// Works it all out afresh. There are many, so each is reused rather than moved about.
     #[inline]
-    pub fn new(
+    pub fn hear(
+        &mut self,
         emitter: &Emitter,
         sound: &PreparedSound,
         probe: Option<&Probe>,
         setting: &Setting,
-    ) -> Self {
-        let mut mix = Self {
-            gain: emitter.gain(sound),
-            shares: [0.0; MAX_CHANNELS],
-            balance: None,
-            low_pass: sound.sound.low_pass.min(emitter.low_pass).min(emitter.modulation.low_pass),
-            dullness: 0.0,
-            quad: [0.0; 4],
-            sends: SmallVec::new(),
-        };
+    ) {
+        (self.gain, self.dullness, self.balance) = (emitter.gain(sound), 0.0, None);
+        self.low_pass = sound.sound.low_pass.min(emitter.low_pass).min(emitter.modulation.low_pass);
+        self.sends.clear();
         let Some(probe) = probe else {
             let pan = (sound.sound.pan + emitter.pan + emitter.modulation.pan).clamp(-1.0, 1.0);
-            (mix.shares, mix.balance) = (setting.ear.panner.shares_across(pan), Some(pan));
-            return mix;
+            (self.shares, self.balance) = (setting.ear.panner.shares_across(pan), Some(pan));
+            return;
         };
-        let send = mix.gain * sound.sound.send * emitter.modulation.send * sound.now.bus_gain;
+        let send = self.gain * sound.sound.send * emitter.modulation.send * sound.now.bus_gain;
         let has_sends = send > 0.0 && setting.has_reverbs;
-        let arrival = mix.follow_paths(sound, probe, setting, has_sends);
-        let unblocked =
-            if emitter.occlusion > 0.0 { OCCLUDED_GAIN.powf(emitter.occlusion) } else { 1.0 };
-        mix.gain *= arrival.gain * unblocked;
-        mix.dullness = (mix.dullness + emitter.occlusion * WALL_DULLNESS).min(7.0);
-        if has_sends {
-            mix.add_sends(send, sound, probe, &arrival, setting);
+        let arrival = match probe.place.room == setting.propagation.place.room {
+            true => self.follow_line(sound, probe, setting, has_sends),
+            false => self.follow_paths(sound, probe, setting, has_sends),
+        };
+        self.gain *= arrival.gain;
+        if emitter.occlusion > 0.0 {
+            self.gain *= OCCLUDED_GAIN.powf(emitter.occlusion);
+            self.dullness = (self.dullness + emitter.occlusion * WALL_DULLNESS).min(MAX_DULLNESS);
         }
-        mix
+        if has_sends {
+            self.add_sends(send, sound, probe, &arrival, setting);
+        }
+    }
+
+    /// Within the listener's room there is only the straight line.
+    #[inline]
+    fn follow_line(
+        &mut self,
+        sound: &PreparedSound,
+        probe: &Probe,
+        setting: &Setting,
+        has_sends: bool,
+    ) -> Arrival {
+        let (ear, distance) = (setting.ear, probe.distance);
+        let (direction, spread) = (probe.position - ear.position, spread(sound, distance));
+        self.shares = ear.shares(direction, spread);
+        let mut arrival = Arrival { gain: probe.audibility, send_here: 0.0, distance };
+        if has_sends {
+            (self.quad, arrival.send_here) =
+                (ear.quad_shares(direction, spread), sound.falloff.send(distance));
+        }
+        arrival
     }
 
     /// The loudest path sets the gain, so that more open doors never beat open air. Direction and
     /// tone lean hard towards it, yet pass smoothly to the next as that takes over.
-    #[inline]
     fn follow_paths(
         &mut self,
         sound: &PreparedSound,
         probe: &Probe,
         setting: &Setting,
-        wants_quad: bool,
+        has_sends: bool,
     ) -> Arrival {
         let (ear, scale) = (setting.ear, setting.ear.listener.zoom.recip());
         let paths = setting.propagation.paths(probe.position, probe.place.room, ear.position);
-        let gain_of = |path: &Path| path.gain * sound.falloff.dry(path.length * scale);
-        let gain = paths.iter().map(gain_of).fold(0.0, f32::max);
-        let weight_of = |path: &Path| {
-            if paths.len() > 1 && gain > 0.0 { (gain_of(path) / gain).powi(4) } else { 1.0 }
-        };
-        let total: f32 = paths.iter().map(weight_of).sum();
+        let gains: SmallVec<[f32; 8]> =
+            paths.iter().map(|path| path.gain * sound.falloff.dry(path.length * scale)).collect();
+        let gain = gains.iter().copied().fold(0.0, f32::max);
+        let weight_of = |&own: &f32| if gain > 0.0 { (own / gain).powi(4) } else { 1.0 };
+        let total: f32 = gains.iter().map(weight_of).sum();
 
+        (self.shares, self.quad) = Default::default();
         let mut arrival = Arrival { gain, send_here: 0.0, distance: f32::INFINITY };
-        for path in &paths {
-            let (weight, distance) = (weight_of(path) / total, path.length * scale);
-            if weight > 1e-4 {
+        for (path, own) in paths.iter().zip(&gains) {
+            let (weight, distance) = (weight_of(own) / total, path.length * scale);
+            if weight > 1e-3 {
                 let spread = spread(sound, distance);
                 accumulate(&mut self.shares, &ear.shares(path.direction, spread), weight);
                 self.dullness += weight * path.dullness;
-                if wants_quad {
+                if has_sends {
                     accumulate(&mut self.quad, &ear.quad_shares(path.direction, spread), weight);
                 }
             }
-            if wants_quad {
-                arrival.send_here = arrival.send_here.max(path.gain * sound.falloff.send(distance));
-                if path.entry.is_some() || arrival.distance.is_infinite() {
-                    arrival.distance = arrival.distance.min(distance);
-                }
+            arrival.send_here = arrival.send_here.max(path.gain * sound.falloff.send(distance));
+            if path.entry.is_some() || arrival.distance.is_infinite() {
+                arrival.distance = arrival.distance.min(distance);
             }
         }
         arrival

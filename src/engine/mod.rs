@@ -73,7 +73,7 @@ impl Engine {
         let format = config.format();
         let (game_end, audio_end) = protocol::connect(&config);
         let graph = Arc::new(Graph::new(&config, audio_end.snapshots, audio_end.meters));
-        let surveyors = Arc::new(survey::Surveyors::new());
+        let surveyors = Arc::new(survey::Surveyors::new(config.lanes()));
         let work = Work::new([graph.clone() as Arc<dyn Jobs>, surveyors.clone()]);
         let foreman = || Foreman::new(config.scheduler.clone(), work.clone());
         let renderer =

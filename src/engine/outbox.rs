@@ -14,13 +14,16 @@ use crate::render::Node;
 
 /// Routes quieter than this (-140 dB) are not worth mixing.
 const FAINTEST: f32 = 1e-7;
+/// Many large gains in a row must not reach infinity.
+const LOUDEST: f32 = 1e12;
 
 pub(super) struct Outbox {
     end: GameEnd,
-    /// Of the snapshot that will be published next.
-    serial: u64,
-    /// The lowest goes first, which keeps the renderer's batches full.
-    free_voices: BinaryHeap<Reverse<VoiceSlot>>,
+    /// The one that will be published next.
+    snapshot: Snapshot,
+    /// By batch.
+    free_voices: Vec<Vec<VoiceSlot>>,
+    batch_size: usize,
     free_nodes: BinaryHeap<Reverse<NodeSlot>>,
     /// By node slot.
     fed: Vec<bool>,
@@ -30,13 +33,17 @@ pub(super) struct Outbox {
 
 impl Outbox {
     pub fn new(end: GameEnd, config: &Config) -> Self {
-        let slots = |count: usize| (0..count).map(|slot| Reverse(slot as u16)).collect();
-        let (free_voices, free_nodes) = (slots(config.voice_slots()), slots(config.node_slots()));
+        let (slots, batch_size) =
+            (Vec::from_iter(0..config.voice_slots() as VoiceSlot), config.batch_size());
         Self {
+            snapshot: Snapshot { serial: 1, ..end.snapshots.input_buffer().clone() },
             end,
-            serial: 1,
-            free_voices,
-            free_nodes,
+            free_voices: slots
+                .chunks(batch_size)
+                .map(|slots| slots.iter().rev().copied().collect())
+                .collect(),
+            batch_size,
+            free_nodes: (0..config.node_slots() as NodeSlot).map(Reverse).collect(),
             fed: vec![false; config.node_slots()],
             first_route: 0,
         }
@@ -51,9 +58,17 @@ impl Outbox {
     }
 
     /// Sends a voice to the renderer, if a slot is free. It plays for as long as it is written.
-    pub fn start(&mut self, start: impl FnOnce() -> Option<VoiceStart>) -> Option<VoiceSlot> {
-        let start = self.free_voices.peek().and_then(|_| start())?;
-        let Reverse(slot) = self.free_voices.pop()?;
+    /// It goes in the first batch from `home` on that has room.
+    pub fn start(
+        &mut self,
+        home: usize,
+        start: impl FnOnce() -> Option<VoiceStart>,
+    ) -> Option<VoiceSlot> {
+        let batches = self.free_voices.len();
+        let batch = (home..home + batches)
+            .map(|batch| batch % batches)
+            .find(|&batch| !self.free_voices[batch].is_empty())?;
+        let (start, slot) = (start()?, self.free_voices[batch].pop()?);
         self.send(Event::Start(slot, start));
         Some(slot)
     }
@@ -67,26 +82,24 @@ impl Outbox {
     }
 
     fn send(&mut self, event: Event) {
-        let sent = self.end.events.push((self.serial, event));
+        let sent = self.end.events.push((self.snapshot.serial, event));
         debug_assert!(sent.is_ok(), "the queue has room for every slot");
     }
 
     pub fn take_returned(&mut self) -> Option<Returned> {
         let returned = self.end.returns.pop().ok()?;
         match returned {
-            Returned::Voice { slot, .. } => self.free_voices.push(Reverse(slot)),
+            Returned::Voice { slot, .. } => {
+                self.free_voices[usize::from(slot) / self.batch_size].push(slot)
+            }
             Returned::Node(slot, _) => self.free_nodes.push(Reverse(slot)),
         }
         Some(returned)
     }
 
-    fn snapshot(&mut self) -> &mut Snapshot {
-        self.end.snapshots.input_buffer_mut()
-    }
-
     pub fn begin_snapshot(&mut self, interpolation: Interpolation) {
-        let snapshot = self.end.snapshots.input_buffer_mut();
-        (snapshot.serial, snapshot.interpolation) = (self.serial, interpolation);
+        let snapshot = &mut self.snapshot;
+        snapshot.interpolation = interpolation;
         snapshot.voices.clear();
         snapshot.nodes.clear();
         snapshot.routes.clear();
@@ -99,12 +112,14 @@ impl Outbox {
     pub fn route(&mut self, from: usize, node: NodeSlot, channel: usize, gain: f32) {
         if gain > FAINTEST {
             let wire = Wire { from: from as u8, channel: channel as u8, node };
-            self.snapshot().routes.push(Route { wire, gain: gain.min(1e12) });
+            self.snapshot
+                .routes
+                .push(Route { wire, gain: if gain < LOUDEST { gain } else { LOUDEST } });
         }
     }
 
     fn take_routes(&mut self) -> std::ops::Range<usize> {
-        let end = self.snapshot().routes.len();
+        let end = self.snapshot.routes.len();
         std::mem::replace(&mut self.first_route, end)..end
     }
 
@@ -116,7 +131,7 @@ impl Outbox {
         targets: impl FnOnce(std::ops::Range<usize>) -> VoiceTargets,
     ) {
         let routes = self.take_routes();
-        let snapshot = self.end.snapshots.input_buffer_mut();
+        let snapshot = &mut self.snapshot;
         snapshot.routes[routes.clone()]
             .iter()
             .for_each(|route| self.fed[usize::from(route.wire.node)] = true);
@@ -126,22 +141,24 @@ impl Outbox {
     pub fn write_node(&mut self, slot: NodeSlot, cutoff: Option<f32>) {
         let (routes, fed) = (self.take_routes(), self.fed[usize::from(slot)]);
         put(
-            &mut self.snapshot().nodes,
+            &mut self.snapshot.nodes,
             slot,
             NodeTargets { fed, cutoff: cutoff.unwrap_or(LowPass::OPEN), routes },
         );
     }
 
     pub fn publish(&mut self) {
+        let next_serial = self.snapshot.serial + 1;
+        std::mem::swap(&mut self.snapshot, self.end.snapshots.input_buffer_mut());
         self.end.snapshots.publish();
-        self.serial += 1;
+        self.snapshot.serial = next_serial;
     }
 }
 
 #[inline]
 fn put<T: Clone>(slots: &mut Vec<Option<T>>, slot: u16, value: T) {
     if slots.len() <= usize::from(slot) {
-        slots.resize(usize::from(slot) + 1, None);
+        slots.resize((usize::from(slot) + 1).next_multiple_of(32), None);
     }
     slots[usize::from(slot)] = Some(value);
 }

@@ -20,7 +20,10 @@ const DOOR_LOSS: f32 = 0.3;
 pub(super) struct Probe {
     pub position: Vec3,
     pub place: Place,
-    /// About the gain that distance, doors and walls leave. 0 is out of earshot.
+    /// In a straight line, divided by the zoom.
+    pub distance: f32,
+    /// The gain that distance, doors and walls leave: exact in the listener's room, and a guess
+    /// elsewhere. 0 is out of earshot.
     pub audibility: f32,
     falloff: Falloff,
     in_use: bool,
@@ -138,10 +141,10 @@ impl Survey {
 }
 
 impl Surveyors {
-    pub fn new() -> Self {
+    pub fn new(lanes: usize) -> Self {
         let most = MAX_EMITTERS / CHUNK;
         Self {
-            board: Board::new(most),
+            board: Board::new(most, lanes),
             brief: None.into(),
             chunks: (0..most).map(|_| Default::default()).collect(),
         }
@@ -153,28 +156,32 @@ impl Jobs for Surveyors {
         &self.board
     }
 
-    fn run(&self, job: usize) {
-        let (Some(brief), chunk) = (&*self.brief.borrow(), &mut *self.chunks[job].borrow_mut())
-        else {
-            return;
-        };
-        let mut lookups = 0;
-        for probe in chunk.probes.iter_mut().filter(|probe| probe.in_use) {
-            if std::mem::take(&mut probe.moved) || brief.new_geometry {
-                probe.place = brief.propagation.geometry.locate(probe.position, probe.place);
-                lookups += 1;
-            }
-            probe.audibility = brief.audibility(probe);
-        }
-        chunk.lookups = lookups;
+    fn run(&self, jobs: &mut dyn Iterator<Item = usize>) {
+        let brief = self.brief.borrow();
+        jobs.for_each(|job| {
+            brief.iter().for_each(|brief| brief.survey(&mut self.chunks[job].borrow_mut()))
+        });
     }
 }
 
 impl Brief {
+    fn survey(&self, chunk: &mut Chunk) {
+        let mut lookups = 0;
+        for probe in chunk.probes.iter_mut().filter(|probe| probe.in_use) {
+            if std::mem::take(&mut probe.moved) || self.new_geometry {
+                probe.place = self.propagation.geometry.locate(probe.position, probe.place);
+                lookups += 1;
+            }
+            probe.distance = probe.position.distance(self.listener) / self.zoom;
+            probe.audibility = self.audibility(probe);
+        }
+        chunk.lookups = lookups;
+    }
+
     #[inline]
     fn audibility(&self, probe: &Probe) -> f32 {
         let (propagation, room, scale) = (&*self.propagation, probe.place.room, self.zoom.recip());
-        let straight = probe.falloff.dry(probe.position.distance(self.listener) * scale);
+        let straight = probe.falloff.dry(probe.distance);
         if room == propagation.place.room || straight == 0.0 {
             return straight;
         }

@@ -4,6 +4,7 @@ use roomtone_kernels::Cursor;
 
 use super::Engine;
 use super::casting::FAINTEST;
+use super::emitter::Emitter;
 use super::mix::Mix;
 use super::reverbs::Setting;
 use super::voices::{Inlets, Part};
@@ -24,7 +25,7 @@ impl Engine {
         self.propagator.finish(&mut self.world, self.ear.position, reach, now, self.config.offline);
         self.survey.run(&self.propagator.current, &self.ear);
         self.buses.begin_update(now);
-        self.refresh_sounds(now);
+        self.refresh_sounds();
         self.shakes.update(&self.library, &self.ear, self.format, now);
 
         self.ended.clear();
@@ -47,11 +48,11 @@ impl Engine {
         }
     }
 
-    fn refresh_sounds(&mut self, now: u64) {
+    fn refresh_sounds(&mut self) {
         for prepared in self.library.sounds.values_mut() {
             let (sound, common) = (&prepared.sound, &mut prepared.now);
             common.bus = self.buses.resolve(sound.bus);
-            (common.bus_gain, common.paused) = self.buses.gain_and_pause(common.bus, now);
+            (common.bus_gain, common.paused) = self.buses.all[common.bus].inherited;
             let zoom = self.ear.zoom_gain(sound.zoom_fade_in, sound.zoom_fade_out);
             let [flat, zoomed] = &mut common.layer_gains;
             (flat[0], zoomed[0]) = (1.0, zoom);
@@ -157,36 +158,29 @@ impl Engine {
             now,
         );
         let mut mixes = std::mem::take(&mut self.voices.mixes);
-        mixes.clear();
-        for &id in &self.casting.cast {
-            let sound = &library.sounds[emitters[id].sound];
-            let mix_of = |id| {
-                let emitter: &super::emitter::Emitter = &emitters[id];
-                let mut mix = Mix::new(
-                    emitter,
-                    sound,
-                    emitter.probe.map(|probe| self.survey.get(probe)),
-                    &setting,
-                );
-                if merges(sound) {
-                    mix.scale(emitter.fade.at(now.max(emitter.playhead.frame)));
+        self.voices.cast = self.casting.cast.len();
+        mixes.resize_with(self.voices.cast, Mix::default);
+        let mut other = Mix::default();
+        for (&id, mix) in self.casting.cast.iter().zip(&mut mixes) {
+            let (leader, probe) = (&emitters[id], |emitter: &Emitter| {
+                emitter.probe.map(|probe| self.survey.get(probe))
+            });
+            let sound = &library.sounds[leader.sound];
+            mix.hear(leader, sound, probe(leader), &setting);
+            if merges(sound) {
+                let fade = |emitter: &Emitter| emitter.fade.at(now.max(emitter.playhead.frame));
+                mix.scale(fade(leader));
+                let mut ceiling = mix.gain.max(sound.sound.merge_ceiling);
+                let next = |emitter: &Emitter| emitter.next_merged.map(|id| &emitters[id]);
+                for member in std::iter::successors(next(leader), |member| next(member)) {
+                    other.hear(member, sound, probe(member), &setting);
+                    other.scale(fade(member));
+                    ceiling = ceiling.max(other.gain);
+                    mix.merge(&other);
                 }
-                mix
-            };
-            let mut mix = mix_of(id);
-            let mut ceiling = mix.gain.max(sound.sound.merge_ceiling);
-            for other in
-                std::iter::successors(emitters[id].next_merged, |&id| emitters[id].next_merged)
-                    .map(mix_of)
-            {
-                ceiling = ceiling.max(other.gain);
-                mix.merge(&other);
-            }
-            if mix.gain > ceiling {
-                mix.scale(ceiling / mix.gain);
+                mix.scale(if mix.gain > ceiling { ceiling / mix.gain } else { 1.0 });
             }
             mix.sends.iter().for_each(|send| self.reverbs.demand(send.to, send.gain));
-            mixes.push(mix);
         }
         self.reverbs.plan(&setting, passed);
 

@@ -15,11 +15,15 @@ use crate::protocol::{NodeSlot, UNFILTERED, VoiceSlot, VoiceStart, VoiceTargets}
 use crate::render::Source;
 use crate::{Config, VoiceId};
 
+const FEW_VOICES: usize = 128;
+
 pub(super) struct Voices {
     /// By slot.
     owners: Vec<Option<Owner>>,
     /// One for each emitter of the cast.
     pub mixes: Vec<Mix>,
+    /// How many those are.
+    pub cast: usize,
     #[cfg(feature = "files")]
     pub streamer: Streamer,
 }
@@ -50,6 +54,7 @@ impl Voices {
         Self {
             owners: (0..config.voice_slots()).map(|_| None).collect(),
             mixes: Vec::new(),
+            cast: 0,
             #[cfg(feature = "files")]
             streamer: Streamer::new(config.format(), config.offline),
         }
@@ -145,7 +150,10 @@ impl Voices {
             #[cfg(feature = "files")]
             stream: None,
         };
-        let slot = outbox.start(|| {
+        // Few voices are best packed together. Many are best sorted by bus, or every batch would
+        // have a sum for every bus.
+        let home = if self.cast > FEW_VOICES { usize::from(part.bus) } else { 0 };
+        let slot = outbox.start(home, || {
             let (source, position) = match &mut emitter.feed {
                 Some(reader) => (Source::Feed(reader.take()?), 0.0),
                 None => {

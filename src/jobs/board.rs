@@ -4,30 +4,37 @@ use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
 use super::Jobs;
-use super::sync::{ArrayQueue, AtomicU32, AtomicU64, AtomicUsize, spin_loop, yield_now};
+use super::sync::{
+    ArrayQueue, AtomicU32, AtomicU64, AtomicUsize, CachePadded, PATIENCE, spin_loop, yield_now,
+};
 
 /// After this many idle turns, the thread that is holding things up may need this one's core.
 const SPINS_BEFORE_YIELDING: u32 = 1_000;
 
 /// Hands out jobs as they become ready, each to exactly one thread.
 ///
-/// Between runs the list is empty, so a worker that comes late finds nothing and touches nothing:
+/// A job goes to the *lane* of the thread that last ran it, whose cache holds its state. Others
+/// take it only if they have nothing of their own. Lane 0 is the owner's.
+///
+/// Between runs the lanes are empty, so a worker that comes late finds nothing and touches nothing:
 /// the owner has the jobs' data to itself from the return of [`work`](Self::work) until it next
 /// [posts](Self::post).
 pub(crate) struct Board {
-    ready: ArrayQueue<u32>,
+    lanes: Box<[ArrayQueue<u32>]>,
     waiting_on: Box<[AtomicU32]>,
-    unfinished: AtomicUsize,
-    nanos_spent: AtomicU64,
+    homes: Box<[AtomicUsize]>,
+    unfinished: CachePadded<AtomicUsize>,
+    nanos_spent: CachePadded<AtomicU64>,
 }
 
 impl Board {
-    pub fn new(capacity: usize) -> Self {
+    pub fn new(capacity: usize, lanes: usize) -> Self {
         Self {
-            ready: ArrayQueue::new(capacity),
+            lanes: (0..lanes).map(|_| ArrayQueue::new(capacity)).collect(),
             waiting_on: (0..capacity).map(|_| 0.into()).collect(),
-            unfinished: 0.into(),
-            nanos_spent: 0.into(),
+            homes: (0..capacity).map(|_| 0.into()).collect(),
+            unfinished: CachePadded::new(0.into()),
+            nanos_spent: CachePadded::new(0.into()),
         }
     }
 
@@ -49,37 +56,44 @@ impl Board {
     }
 
     fn push(&self, job: usize) {
-        let pushed = self.ready.push(job as u32);
-        debug_assert!(pushed.is_ok(), "the list has room for every job");
+        let pushed = self.lanes[self.homes[job].load(Relaxed)].push(job as u32);
+        debug_assert!(pushed.is_ok(), "a lane has room for every job");
     }
 
     pub fn is_open(&self) -> bool {
         self.unfinished.load(Acquire) > 0
     }
 
-    /// Takes jobs until the run is over.
-    pub fn work(&self, jobs: &dyn Jobs, timed: bool) {
+    /// Takes jobs until the run is over. `worker` tells workers apart, and is `None` for the owner.
+    pub fn work(&self, jobs: &dyn Jobs, worker: Option<usize>, timed: bool) {
+        let lane = worker
+            .and_then(|worker| worker.checked_rem(self.lanes.len() - 1))
+            .map_or(0, |lane| lane + 1);
         let mut spins = 0;
         while self.is_open() {
-            let start = (timed && !self.ready.is_empty()).then(Instant::now);
-            let mut finished = 0;
-            while let Some(job) = self.ready.pop() {
-                jobs.run(job as usize);
-                finished += 1;
-            }
-            if finished > 0 {
+            if let Some(first) = self.take(lane, spins >= PATIENCE) {
+                let (start, mut finished) = (timed.then(Instant::now), 0);
+                let more = std::iter::from_fn(|| self.take(lane, false));
+                jobs.run(&mut [first].into_iter().chain(more).inspect(|_| finished += 1));
                 if let Some(start) = start {
                     self.nanos_spent.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
                 }
                 self.unfinished.fetch_sub(finished, AcqRel);
                 spins = 0;
-            } else if spins < SPINS_BEFORE_YIELDING {
-                spins += 1;
-                spin_loop();
             } else {
-                yield_now();
+                spins = spins.saturating_add(1);
+                if spins < SPINS_BEFORE_YIELDING { spin_loop() } else { yield_now() }
             }
         }
+    }
+
+    fn take(&self, lane: usize, may_steal: bool) -> Option<usize> {
+        self.lanes[lane].pop().map(|job| job as usize).or_else(|| {
+            let others = self.lanes[lane + 1..].iter().chain(&self.lanes[..lane]);
+            let job = others.filter(|_| may_steal).find_map(ArrayQueue::pop)? as usize;
+            self.homes[job].store(lane, Relaxed);
+            Some(job)
+        })
     }
 
     /// The time that all threads spent in jobs, where it was measured.

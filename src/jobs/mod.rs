@@ -12,9 +12,15 @@ mod sync {
     pub use std::thread::yield_now;
 
     pub use crossbeam_queue::ArrayQueue;
+    pub use crossbeam_utils::CachePadded;
+
+    /// Idle turns before a thread takes another's job: about as long as its own may be on the way.
+    pub const PATIENCE: u32 = 16;
 }
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 pub(crate) use board::Board;
@@ -66,10 +72,18 @@ pub trait Scheduler: Send + Sync {
     }
 }
 
+/// Numbers threads as they are first seen.
+fn thread_number() -> usize {
+    static THREADS: AtomicUsize = AtomicUsize::new(0);
+    thread_local!(static THREAD: usize = THREADS.fetch_add(1, Relaxed));
+    THREAD.with(|&number| number)
+}
+
 /// A set of jobs with a [`Board`].
 pub(crate) trait Jobs: Send + Sync {
     fn board(&self) -> &Board;
-    fn run(&self, job: usize);
+    /// Runs every one of `jobs`, of which the first is already this thread's.
+    fn run(&self, jobs: &mut dyn Iterator<Item = usize>);
 }
 
 /// An engine's jobs, for workers to help with. Cloning it does not allocate, and it is safe to use
@@ -86,7 +100,7 @@ impl Work {
     /// Runs jobs until there are none left. Returns at once if it comes too late.
     pub fn help(&self) {
         for jobs in self.0.iter() {
-            jobs.board().work(&**jobs, true);
+            jobs.board().work(&**jobs, Some(thread_number()), true);
         }
     }
 
@@ -117,18 +131,18 @@ impl Foreman {
     /// Runs the jobs on the board to the end. No more than `width` of them can run at once.
     pub fn run(&mut self, jobs: &dyn Jobs, width: usize) {
         let Some(scheduler) = self.scheduler.as_deref().filter(|_| width > 1) else {
-            return jobs.board().work(jobs, false);
+            return jobs.board().work(jobs, None, false);
         };
         let worth = self.recent_work.as_nanos().checked_div(scheduler.work_per_thread().as_nanos());
         let threads =
             scheduler.threads().min(width).min(worth.map_or(width, |threads| threads as usize));
         let spent = if threads > 1 {
             scheduler.request(&self.work, threads - 1);
-            jobs.board().work(jobs, true);
+            jobs.board().work(jobs, None, true);
             jobs.board().take_time_spent()
         } else {
             let start = Instant::now();
-            jobs.board().work(jobs, false);
+            jobs.board().work(jobs, None, false);
             jobs.board().take_time_spent() + start.elapsed()
         };
         self.recent_work = (3 * self.recent_work + spent) / 4;

@@ -1,7 +1,5 @@
 //! When each job ran, and where.
 
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use crossbeam_queue::ArrayQueue;
@@ -70,9 +68,7 @@ impl Trace {
         job: usize,
         fed: impl Iterator<Item = usize>,
     ) {
-        static THREADS: AtomicUsize = AtomicUsize::new(0);
-        thread_local!(static THREAD: usize = THREADS.fetch_add(1, Relaxed));
-        let (thread, duration) = (THREAD.with(|&number| number), start.elapsed());
+        let (thread, duration) = (super::thread_number(), start.elapsed());
         let (start, job, mut feeds) = (start - self.epoch, job as u16, [NO_JOB; MAX_ROUTES]);
         feeds.iter_mut().zip(fed).for_each(|(feed, job)| *feed = job as u16);
         self.spans.force_push(JobSpan { frame, kind, thread, start, duration, job, feeds });

@@ -10,6 +10,8 @@ use crate::protocol::{Returned, Snapshot, UNFILTERED, VoiceSlot, VoiceStart, Voi
 
 /// Signals filtered at a time: one for each lane of the widest vector.
 const FILTER_ROWS: usize = 16;
+/// Clips are mostly far out in memory, so each is asked for this many voices before its turn.
+const PREFETCH_AHEAD: usize = 2;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
@@ -125,6 +127,9 @@ impl Batch {
 
     pub fn render(&mut self, snapshot: &Snapshot, beat: Beat, sums: &mut Sums) {
         for voice in 0..self.stages.len() {
+            if let Some(Some(later)) = self.sources.get(voice + PREFETCH_AHEAD) {
+                later.prefetch(self.cursors[voice + PREFETCH_AHEAD], self.format.block);
+            }
             if self.stages[voice] != Stage::Empty
                 && let Some(silent_frames) = self.steer(voice, snapshot, beat)
             {

@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Instant;
 
 use atomic_refcell::{AtomicRefCell, AtomicRefMut};
+use crossbeam_utils::CachePadded;
 use roomtone_kernels::{FlushDenormals, Planar, Ramp};
 
 use super::batch::Batch;
@@ -16,13 +17,10 @@ use super::node::Node;
 use super::plan::Plan;
 use super::routes::{Beat, MAX_ROUTES};
 use super::sums::Sums;
+use crate::config::MAX_BATCHES;
 use crate::jobs::{Board, Jobs, Trace};
 use crate::protocol::{Event, Meters, NodeSlot, Returned, Snapshot};
 use crate::{Config, Format, JobKind};
-
-/// One bit each in a `u32`.
-const MAX_BATCHES: usize = 32;
-const MIN_BATCH_SIZE: usize = 32;
 
 /// Jobs are numbered: the batches, the gate that they all open, then the nodes by slot.
 const GATE: usize = MAX_BATCHES;
@@ -36,9 +34,9 @@ pub(crate) struct Graph {
     block: AtomicRefCell<Block>,
     batch_size: usize,
     /// The mutex is never locked: it only lets the cell be `Sync` when a feed is not.
-    batches: Vec<AtomicRefCell<Mutex<Batch>>>,
-    sums: Vec<AtomicRefCell<Sums>>,
-    nodes: Vec<NodeCell>,
+    batches: Vec<CachePadded<AtomicRefCell<Mutex<Batch>>>>,
+    sums: Vec<CachePadded<AtomicRefCell<Sums>>>,
+    nodes: Vec<CachePadded<NodeCell>>,
 }
 
 struct Block {
@@ -46,9 +44,7 @@ struct Block {
     plan: Plan,
 }
 
-/// Each has a cache line to itself, since neighbours run on different threads.
 #[derive(Default)]
-#[repr(align(64))]
 struct NodeCell {
     node: AtomicRefCell<Option<Box<Node>>>,
     /// A bit for each batch that has a sum for it.
@@ -62,7 +58,7 @@ impl Graph {
         meters: Arc<Meters>,
     ) -> Self {
         let (format, node_slots) = (config.format(), config.node_slots());
-        let batch_size = config.voice_slots().div_ceil(MAX_BATCHES).max(MIN_BATCH_SIZE);
+        let batch_size = config.batch_size();
         let first_slots = (0..config.voice_slots()).step_by(batch_size);
         let most_sums = (batch_size * MAX_ROUTES)
             .min(node_slots + 2 * (config.max_buses + 1) * format.channels);
@@ -70,17 +66,19 @@ impl Graph {
             format,
             meters,
             trace: config.trace_jobs.then(Trace::new),
-            board: Board::new(FIRST_NODE + node_slots),
+            board: Board::new(FIRST_NODE + node_slots, config.lanes()),
             block: Block { snapshots, plan: Plan::new(node_slots) }.into(),
             batch_size,
             sums: first_slots
                 .clone()
-                .map(|_| Sums::new(format, node_slots, most_sums).into())
+                .map(|_| CachePadded::new(Sums::new(format, node_slots, most_sums).into()))
                 .collect(),
             batches: first_slots
-                .map(|first| Mutex::new(Batch::new(format, first, batch_size)).into())
+                .map(|first| {
+                    CachePadded::new(Mutex::new(Batch::new(format, first, batch_size)).into())
+                })
                 .collect(),
-            nodes: (0..node_slots).map(|_| NodeCell::default()).collect(),
+            nodes: (0..node_slots).map(|_| CachePadded::default()).collect(),
         }
     }
 
@@ -227,20 +225,12 @@ impl Graph {
         }
         node.kind()
     }
-}
 
-impl Jobs for Graph {
-    fn board(&self) -> &Board {
-        &self.board
-    }
-
-    fn run(&self, job: usize) {
-        let block = &*self.block.borrow();
+    fn run_job(&self, job: usize, block: &Block) {
         let release = |slot: usize| self.board.release(FIRST_NODE + slot);
         if job == GATE {
             return block.plan.active.iter().copied().for_each(release);
         }
-        let _mode = FlushDenormals::enable();
         let trace = self.trace.as_ref().map(|trace| (trace, Instant::now()));
         let slot = job.checked_sub(FIRST_NODE);
         let kind =
@@ -253,5 +243,16 @@ impl Jobs for Graph {
             Some(slot) => block.plan.downstream(slot).for_each(release),
             None => self.board.release(GATE),
         }
+    }
+}
+
+impl Jobs for Graph {
+    fn board(&self) -> &Board {
+        &self.board
+    }
+
+    fn run(&self, jobs: &mut dyn Iterator<Item = usize>) {
+        let (_mode, block) = (FlushDenormals::enable(), self.block.borrow());
+        jobs.for_each(|job| self.run_job(job, &block));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roomtone_kernels::{Cursor, Resampler};
+use roomtone_kernels::{Cursor, Resampler, prefetch};
 
 use crate::assets::{FeedReader, Samples};
 
@@ -37,6 +37,18 @@ impl Source {
             Self::Clip(clip) => clip.samples.channels.len(),
             Self::Feed(feed) => feed.channels(),
         }
+    }
+
+    /// Fetches what reading `frames` from `cursor` is likely to need.
+    #[inline]
+    pub(super) fn prefetch(&self, cursor: Cursor, frames: usize) {
+        let Self::Clip(clip) = self else { return };
+        let span = cursor.frame() as usize..cursor.advanced(frames).frame() as usize + 16;
+        clip.samples
+            .channels
+            .iter()
+            .filter_map(|samples| samples.get(span.clone()))
+            .for_each(prefetch);
     }
 
     /// Gets ready to read `frames` from `cursor`, and returns false if a feed ran dry.

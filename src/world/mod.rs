@@ -20,7 +20,7 @@ pub(crate) use door::Door;
 pub(crate) use geometry::{Geometry, Place};
 pub use job::PropagationJob;
 pub(crate) use job::Propagator;
-pub(crate) use paths::{Path, WALL_DULLNESS};
+pub(crate) use paths::WALL_DULLNESS;
 pub(crate) use propagation::{Entry, Propagation};
 pub use shape::Shape;
 use slotmap::SlotMap;

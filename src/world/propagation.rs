@@ -11,6 +11,8 @@ use super::{Door, Geometry, Place};
 /// Ways kept through each door in each direction. With two, a sound behind a loop of rooms moves
 /// smoothly from one side to the other.
 pub(super) const WAYS: usize = 2;
+/// Dearer than this, only the cheapest is kept: from so far, a change of way is not heard.
+pub(super) const SECOND_WAY_REACH: f32 = 80.0;
 /// Ways kept into each room.
 const MAX_ENTRIES: usize = 8;
 /// Metres of cost for passing a door, and for each time that it halves the sound.
@@ -109,9 +111,12 @@ impl Propagation {
                 continue;
             };
             self.settled[side] += 1;
+            // A way that leaves a room only to come back adds nothing to that room.
+            let is_detour =
+                self.retrace(&way).skip(2).take(3).any(|before| before.room == way.room);
             let (index, (count, entries)) =
                 ((side * WAYS + rank) as u32, &mut self.entries[way.room as usize]);
-            if let Some(entry) = entries.get_mut(usize::from(*count)) {
+            if let Some(entry) = entries.get_mut(usize::from(*count)).filter(|_| !is_detour) {
                 *entry = index;
                 *count += 1;
             }
@@ -130,13 +135,17 @@ impl Propagation {
         let side = 2 * index + usize::from(door.rooms[1] == room);
         let ways = &mut self.ways[side];
         let least = from.cost + distance + DOOR_COST;
-        if least >= ways[WAYS - 1].cost || open < SHUT || room == self.place.room {
+        let to_beat = |cost: f32| ways[if cost > SECOND_WAY_REACH { 0 } else { WAYS - 1 }].cost;
+        if least >= to_beat(least) || open < SHUT || room == self.place.room {
             return;
         }
         let (cost, length) = (least + shutting_cost(open), from.length + distance);
-        if cost < ways[WAYS - 1].cost && cost <= self.reach {
+        if cost < to_beat(cost) && cost <= self.reach {
             let rank = ways.iter().position(|way| cost < way.cost).unwrap_or(WAYS - 1);
-            ways.copy_within(rank..WAYS - 1, rank + 1);
+            for later in (rank + 1..WAYS).rev() {
+                let is_kept = ways[later - 1].cost <= SECOND_WAY_REACH;
+                ways[later] = if is_kept { ways[later - 1] } else { Entry::UNREACHED };
+            }
             let (open, doors) = (from.open * open, from.doors + 1);
             ways[rank] = Entry {
                 cost,

@@ -4,7 +4,7 @@ use glam::Vec3;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::propagation::{SHUT, WAYS};
+use super::propagation::{SECOND_WAY_REACH, SHUT, WAYS};
 use super::*;
 
 fn point() -> impl Strategy<Value = [f32; 3]> {
@@ -172,6 +172,7 @@ proptest! {
         every_way(propagation, None, propagation.place.room, 0.0, deepest + 2, &mut costs);
         for (ways, mut costs) in propagation.ways.iter().zip(costs) {
             costs.sort_by(f32::total_cmp);
+            costs.truncate(costs.partition_point(|&cost| cost <= SECOND_WAY_REACH).max(1));
             costs.resize(WAYS, f32::INFINITY);
             for (way, cost) in ways.iter().zip(costs) {
                 prop_assert!(way.cost == cost || (way.cost - cost).abs() < 1e-3, "{} for {cost}", way.cost);

@@ -9,6 +9,7 @@
 //! Read `plan` for the shape, `response` for what is shared, then `convolver`, `head` and `level`.
 
 mod convolver;
+mod emphasis;
 mod head;
 mod level;
 mod plan;
@@ -19,6 +20,7 @@ mod swap;
 mod threshold;
 
 pub use convolver::Convolver;
+pub use emphasis::Emphasis;
 pub use response::{ImpulseResponse, MAX_BLOCK, MAX_TAPS, ResponseOptions};
 pub use routing::Routing;
 pub use swap::SwappableConvolver;

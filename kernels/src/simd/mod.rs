@@ -13,6 +13,7 @@ mod denormals;
 mod dispatched;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod prefetch;
 mod scalar;
 #[cfg(target_arch = "x86_64")]
 mod x86;
@@ -24,6 +25,7 @@ pub(crate) use baseline::Baseline;
 pub use denormals::FlushDenormals;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) use dispatched::{Dispatched, InstructionSet};
+pub use prefetch::prefetch;
 pub(crate) use scalar::Scalar;
 pub(crate) use vector::{MAX_LANES, Stretches, Vector, update, update_from};
 
