@@ -41,7 +41,8 @@ struct Chunk {
 struct Brief {
     propagation: Arc<Propagation>,
     listener: Vec3,
-    zoom: f32,
+    /// One over the zoom.
+    scale: f32,
     new_geometry: bool,
 }
 
@@ -122,7 +123,7 @@ impl Survey {
         let brief = Brief {
             propagation: propagation.clone(),
             listener: ear.position,
-            zoom: ear.listener.zoom,
+            scale: ear.listener.zoom.recip(),
             new_geometry,
         };
         *self.surveyors.brief.borrow_mut() = Some(brief);
@@ -172,7 +173,7 @@ impl Brief {
                 probe.place = self.propagation.geometry.locate(probe.position, probe.place);
                 lookups += 1;
             }
-            probe.distance = probe.position.distance(self.listener) / self.zoom;
+            probe.distance = probe.position.distance(self.listener) * self.scale;
             probe.audibility = self.audibility(probe);
         }
         chunk.lookups = lookups;
@@ -180,7 +181,7 @@ impl Brief {
 
     #[inline]
     fn audibility(&self, probe: &Probe) -> f32 {
-        let (propagation, room, scale) = (&*self.propagation, probe.place.room, self.zoom.recip());
+        let (propagation, room, scale) = (&*self.propagation, probe.place.room, self.scale);
         let straight = probe.falloff.dry(probe.distance);
         if room == propagation.place.room || straight == 0.0 {
             return straight;

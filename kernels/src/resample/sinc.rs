@@ -14,6 +14,8 @@ pub(super) const MAX_TAPS: usize = 320;
 const RUN: usize = 8;
 const MAX_WINDOW: usize = RUN * MAX_LANES * Cursor::MAX_STEP as usize + MAX_TAPS;
 const FILTERS_PER_OCTAVE: f32 = 8.0;
+/// As few as keep the error down: every voice may need another table, and they must stay in cache.
+const PHASES: f64 = 96.0;
 const KAISER_BETA: f64 = 8.6;
 
 /// A filter for each eighth of an octave of speed.
@@ -55,7 +57,7 @@ impl Filter {
         let taps = if stretch > 1.0 { (20.0 * stretch).ceil() as usize } else { 16 };
         let taps = taps.next_multiple_of(MAX_LANES).min(MAX_TAPS);
         // A stretched filter is smoother, so fewer phases describe it as well.
-        let phases = 128 >> stretch.log2() as u32;
+        let phases = (PHASES / stretch).ceil() as usize;
         let row = |phase: usize| -> Vec<f64> {
             let centre = (taps / 2 - 1) as f64 + phase as f64 / phases as f64;
             let tap = |n: usize| windowed_sinc(n as f64 - centre, stretch, (taps / 2) as f64);

@@ -15,6 +15,8 @@ use crate::zita;
 
 /// Enough for a 99th percentile to rest on twenty blocks.
 const BLOCKS_FOR_P99: usize = 2_048;
+/// Blocks after which the convolver's work repeats, for responses of up to 3 s.
+const SCHEDULE: usize = 128;
 
 /// The goals are for zita-convolver and `fft-convolver`. Many instances get a row for their p99.
 pub fn against_each(
@@ -26,11 +28,23 @@ pub fn against_each(
     let (mut rows, mut ours) = contest(name, venue, work, venue.setup.simd, goals)?;
     if work.responses.len() > 1 {
         timing::hot(&mut *ours, Duration::ZERO, 64);
-        let times = timing::hot(&mut *ours, Duration::ZERO, BLOCKS_FOR_P99).render();
-        let (name, goal) = (format!("{name}, p99"), Goal::Within(1.5, Some(1.2)));
-        rows.push(Row::new(&name, times.p99_us, "its own mean", times.mean_us, goal));
+        let timing = timing::hot(&mut *ours, Duration::ZERO, BLOCKS_FOR_P99);
+        let (times, goal) = (timing.render(), Goal::Within(1.5, Some(1.2)));
+        rows.push(Row::new(&format!("{name}, p99"), times.p99_us, "its own mean", times.mean_us, goal));
+        let slowest = slowest_in_schedule(&timing.renders);
+        rows.push(Row::new(&format!("{name}, slowest in its schedule"), slowest, "its own mean", times.mean_us, goal));
     }
     Ok(rows)
+}
+
+/// The work repeats, and interrupts do not. This is the median of the dearest place in the cycle.
+fn slowest_in_schedule(renders: &[Duration]) -> f64 {
+    let median_at = |place: usize| {
+        let mut times: Vec<_> = renders.iter().skip(place).step_by(SCHEDULE).collect();
+        times.sort();
+        timing::micros(*times[times.len() / 2])
+    };
+    (0..SCHEDULE).map(median_at).fold(0.0, f64::max)
 }
 
 pub fn against_best(name: &str, venue: &Venue, work: &Convolution, simd: Simd) -> Result<Vec<Row>> {
