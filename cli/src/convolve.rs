@@ -131,8 +131,7 @@ impl<'a> Job<'a> {
         // A threshold is judged on the response as it is.
         let emphasis = args.threshold.is_none().then(|| Emphasis::offset_in(&mut taps)).flatten();
 
-        let block =
-            args.block.unwrap_or((taps[0].len() / 16).next_power_of_two().clamp(1_024, 8_192));
+        let block = args.block.unwrap_or((tail / 4).next_power_of_two().clamp(4_096, MAX_BLOCK));
         let options = ResponseOptions { block, threshold_db: args.threshold, simd: args.simd };
         let response =
             ImpulseResponse::with_options(&taps, options).with_context(|| name.to_string())?;

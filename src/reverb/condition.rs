@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use super::{FourChannels, Reverb, ReverbSource};
 use crate::error::check;
 use crate::limits::MAX_RESPONSE_SECONDS;
-use crate::{Clip, Error, Result};
+use crate::{Clip, Error, Result, Simd};
 
 /// The direct sound begins where the response first comes within 20 dB of its peak.
 const ONSET: f32 = 0.1;
@@ -78,14 +78,14 @@ fn condition(clip: &Clip, reverb: &Reverb, stereo: bool) -> Result<Response> {
 /// sound on the left ring louder than one on the right.
 fn normalize(sides: &mut [Vec<f32>], rate: u32) {
     let scale =
-        |taps: &mut [f32], power: f64| taps.iter_mut().for_each(|tap| *tap *= power.sqrt() as f32);
+        |taps: &mut [f32], power: f64| Simd::default().scale(taps, (power.sqrt() as f32).into());
     let mean = mean_energy(sides);
     for taps in sides.iter_mut() {
-        let balance = (mean / dot(taps, taps)).clamp(0.5, 2.0);
+        let balance = (mean / energy(taps)).clamp(0.5, 2.0);
         scale(taps, balance);
     }
-    let energy = mean_energy(sides) * f64::from(rate) / REFERENCE_RATE;
-    sides.iter_mut().for_each(|taps| scale(taps, energy.recip()));
+    let whole = mean_energy(sides) * f64::from(rate) / REFERENCE_RATE;
+    sides.iter_mut().for_each(|taps| scale(taps, whole.recip()));
 }
 
 /// What a source in the middle sounds like: one channel, or left and right.
@@ -120,7 +120,7 @@ fn remove_direct_sound(channels: &mut [Vec<f32>], rate: f32) {
     let loudest = |from: usize, to: usize| {
         (from..to).rev().max_by(|&a, &b| magnitude(a).total_cmp(&magnitude(b))).unwrap_or(from)
     };
-    let peak = magnitude(loudest(0, frames));
+    let peak = channels.iter().map(|taps| Simd::default().meter(taps).peak).fold(0.0, f32::max);
     let onset = (0..frames).position(|frame| magnitude(frame) >= ONSET * peak).unwrap_or(0);
     let direct = (DIRECT_SECONDS * rate) as usize;
     // A slow attack, such as a clap's, climbs for a while before it peaks.
@@ -147,21 +147,17 @@ fn blend(a: &[f32], a_gain: f32, b: &[f32], b_gain: f32) -> Vec<f32> {
 }
 
 pub(super) fn correlation(a: &[f32], b: &[f32]) -> f32 {
-    (dot(a, b) / (dot(a, a) * dot(b, b)).sqrt().max(1e-60)) as f32
+    // The energy of a sum holds the product.
+    let (mut sum, apart) = (a.to_vec(), energy(a) + energy(b));
+    Simd::default().mix(b, 1.0.into(), &mut sum);
+    (0.5 * (energy(&sum) - apart) / (energy(a) * energy(b)).sqrt().max(1e-3 * apart).max(1e-60))
+        as f32
 }
 
-fn dot(a: &[f32], b: &[f32]) -> f64 {
-    // Short sums are kept apart, so that they need not wait for each other.
-    let mut sums = [0.0; 8];
-    for (a, b) in a.chunks(8).zip(b.chunks(8)) {
-        sums.iter_mut()
-            .zip(a)
-            .zip(b)
-            .for_each(|((sum, &a), &b)| *sum += f64::from(a) * f64::from(b));
-    }
-    sums.iter().sum()
+fn energy(taps: &[f32]) -> f64 {
+    f64::from(Simd::default().meter(taps).rms).powi(2) * taps.len() as f64
 }
 
 fn mean_energy(channels: &[Vec<f32>]) -> f64 {
-    channels.iter().map(|taps| dot(taps, taps)).sum::<f64>() / channels.len() as f64
+    channels.iter().map(|taps| energy(taps)).sum::<f64>() / channels.len() as f64
 }

@@ -24,9 +24,12 @@ pub(super) fn equaliser(responses: &[Vec<f32>], gain: f32, rate: u32) -> Vec<f32
     let mut peaks = vec![1f32; bands + 1];
     for response in responses {
         let size = response.len().next_power_of_two().max(2 * taps);
-        for (bin, value) in spectrum(response, size).into_iter().enumerate() {
-            let band = (bin * taps + size / 2) / size;
-            peaks[band] = peaks[band].max(value.norm_sqr() * gain * gain);
+        let (spectrum, width) = (spectrum(response, size), size / taps);
+        let (first, rest) = spectrum.split_at(width / 2);
+        for (peak, bins) in peaks.iter_mut().zip([first].into_iter().chain(rest.chunks(width))) {
+            // The bits of floats that are not negative are in order, and integers compare faster.
+            let highest = bins.iter().map(|value| value.norm_sqr().to_bits()).max().unwrap_or(0);
+            *peak = peak.max(f32::from_bits(highest) * gain * gain);
         }
     }
     // A filter this short blurs each band with its neighbours, so they must be cut as far.

@@ -30,9 +30,21 @@ pub fn against_each(
         timing::hot(&mut *ours, Duration::ZERO, 64);
         let timing = timing::hot(&mut *ours, Duration::ZERO, BLOCKS_FOR_P99);
         let (times, goal) = (timing.render(), Goal::Within(1.5, Some(1.2)));
-        rows.push(Row::new(&format!("{name}, p99"), times.p99_us, "its own mean", times.mean_us, goal));
+        rows.push(Row::new(
+            &format!("{name}, p99"),
+            times.p99_us,
+            "its own mean",
+            times.mean_us,
+            goal,
+        ));
         let slowest = slowest_in_schedule(&timing.renders);
-        rows.push(Row::new(&format!("{name}, slowest in its schedule"), slowest, "its own mean", times.mean_us, goal));
+        rows.push(Row::new(
+            &format!("{name}, slowest in its schedule"),
+            slowest,
+            "its own mean",
+            times.mean_us,
+            goal,
+        ));
     }
     Ok(rows)
 }
