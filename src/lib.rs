@@ -69,3 +69,7 @@ pub use world::{Portal, PropagationJob, Room, Shape, Zone};
 #[cfg(doctest)]
 #[doc = include_str!("../docs/engine.md")]
 struct Manual;
+
+#[cfg(all(doctest, feature = "files"))]
+#[doc = include_str!("../README.md")]
+struct Readme;
