@@ -95,7 +95,7 @@ impl Buses {
         outbox.write_node(OUTPUT, None);
         for (id, state) in &self.all {
             let (parent, volume) = (self.parent_node(id), state.volume.at(now));
-            let inlets = reverbs.inlets(Subject::BusReverb(id), [0.25; 4], setting, outbox);
+            let inlets = reverbs.inlets(Subject::BusReverb(id), 1.0, [0.25; 4], setting, outbox);
             for node in state.ringing.iter().map(|&(node, _)| node).chain([state.node]) {
                 for channel in 0..ear.panner.channels() {
                     outbox.route(channel, parent, channel, volume);

@@ -49,6 +49,34 @@ impl Casting {
         }
     }
 
+    /// An instance that will have ended when the next begins is no rival to it, and needs no place.
+    pub fn excuse_the_ending(
+        &mut self,
+        sound: &mut PreparedSound,
+        emitters: &mut DenseSlotMap<VoiceId, Emitter>,
+        now: u64,
+        rate: u32,
+    ) {
+        let mut contenders = std::mem::take(&mut sound.now.contenders);
+        let starts = |admitted: bool| {
+            let some = contenders
+                .iter()
+                .map(|&id| &emitters[id])
+                .filter(move |it| it.admitted == admitted);
+            some.map(|emitter| emitter.playhead.frame.max(now))
+        };
+        let next_start = starts(false).min().or_else(|| starts(true).max()).unwrap_or(now);
+        contenders.retain(|&id| {
+            let is_excused = emitters[id].admitted && emitters[id].ends_by(sound, next_start, rate);
+            if is_excused {
+                emitters[id].cued = false;
+                self.enter(id, &emitters[id], sound);
+            }
+            !is_excused
+        });
+        sound.now.contenders = contenders;
+    }
+
     /// Gives a sound's limited places to its contenders, and enters those that get one.
     /// One-shots that do not are added to `ended`.
     pub fn apply_limit(
@@ -95,17 +123,15 @@ impl Casting {
                 leader.loudness = (leader.loudness + loser.loudness)
                     .min(leader.loudness.max(sound.sound.merge_ceiling));
                 // It can then take over the voice with no seam.
-                if leader.voices.iter().any(Option::is_some)
-                    || loser.voices.iter().all(Option::is_none)
-                {
-                    (loser.playhead, loser.picks, loser.follow) =
-                        (leader.playhead, leader.picks, leader.voices);
-                    loser.random_pitch = leader.random_pitch;
+                let has_voice = |emitter: &Emitter| emitter.voices.iter().any(Option::is_some);
+                let (from, to) = if has_voice(loser) && !has_voice(leader) {
+                    (loser, leader)
                 } else {
-                    (leader.playhead, leader.picks, leader.follow) =
-                        (loser.playhead, loser.picks, loser.voices);
-                    leader.random_pitch = loser.random_pitch;
-                }
+                    (leader, loser)
+                };
+                (to.playhead, to.picks, to.random_pitch) =
+                    (from.playhead, from.picks, from.random_pitch);
+                to.fall_into_step(from.voices);
             }
         }
         for &id in &*winners {

@@ -78,6 +78,10 @@ pub(super) struct Emitter {
     pub voices: [Option<VoiceSlot>; MAX_LAYERS],
     /// Voices that its own should fall into step with, if they start in the next update.
     pub follow: [Option<VoiceSlot>; MAX_LAYERS],
+    /// Whether those were noted since the last update began. Later, the slots may be another's.
+    pub follow_is_fresh: bool,
+    /// Whether its next voices take over from others, and so fade in even from the beginning.
+    pub crossfading: bool,
 }
 
 impl Emitter {
@@ -123,6 +127,23 @@ impl Emitter {
         wrapped + (elapsed * ratio - looped)
     }
 
+    pub fn fall_into_step(&mut self, voices: [Option<VoiceSlot>; MAX_LAYERS]) {
+        (self.follow, self.follow_is_fresh) = (voices, true);
+    }
+
+    /// Whether it will have played out by `frame`, at its present pitch.
+    pub fn ends_by(&self, sound: &PreparedSound, frame: u64, rate: u32) -> bool {
+        let elapsed = self.playhead.elapsed_at(frame);
+        let plays_clips = self.feed.is_none() && !self.is_looping(sound);
+        plays_clips
+            && (0..sound.layers()).all(|layer| self.is_past_end(sound, layer, elapsed, rate))
+    }
+
+    fn is_past_end(&self, sound: &PreparedSound, layer: usize, elapsed: f64, rate: u32) -> bool {
+        let is_past = |take| self.position(take, elapsed, rate) >= take.clip.frames() as f64;
+        sound.take(layer, &self.picks).is_none_or(is_past)
+    }
+
     /// Notes the layers that have run out while virtual, and returns whether all have finished.
     #[inline]
     pub fn has_played_out(&mut self, sound: &PreparedSound, now: u64, rate: u32) -> bool {
@@ -133,10 +154,8 @@ impl Emitter {
         } else if !self.is_looping(sound) || sound.takes.is_empty() {
             let elapsed = self.playhead.elapsed_at(now);
             for layer in (0..layers).filter(|&layer| self.voices[layer].is_none()) {
-                let is_over =
-                    |take| self.position(take, elapsed, rate) >= take.clip.frames() as f64;
                 self.finished_layers |=
-                    u8::from(sound.take(layer, &self.picks).is_none_or(is_over)) << layer;
+                    u8::from(self.is_past_end(sound, layer, elapsed, rate)) << layer;
             }
         }
         self.finished_layers.trailing_ones() as usize >= layers

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use roomtone_kernels::Cursor;
 use slotmap::SlotMap;
 
 use super::Engine;
@@ -33,6 +34,8 @@ pub(crate) struct PreparedSound {
     /// By layer.
     pub(super) takes: Vec<Vec<Take>>,
     pub(super) pitch: f64,
+    /// Lower than usual if a clip keeps a rate above the engine's.
+    pub(super) max_pitch: f64,
     pub(super) falloff: Falloff,
     pub(super) last_picks: [u16; MAX_LAYERS],
     pub(super) now: SoundNow,
@@ -104,7 +107,7 @@ impl PreparedReverb {
 impl PreparedSound {
     pub(crate) fn new(mut sound: Sound, rate: u32) -> Result<Self> {
         sound.validate()?;
-        let mut takes = Vec::new();
+        let mut takes: Vec<Vec<Take>> = Vec::new();
         for layer in &mut sound.layers {
             let take = |clip| Take::new(clip, sound.looping.then(|| layer.loop_of(clip)), rate);
             takes.push(layer.clips.iter().map(take).collect::<Result<_>>()?);
@@ -112,7 +115,9 @@ impl PreparedSound {
         }
         let (pitch, falloff) =
             (sound.whole_pitch(), Falloff { min: sound.min_distance, max: sound.max_distance });
+        let fastest = takes.iter().flatten().map(|take| take.clip.rate()).fold(rate, u32::max);
         Ok(Self {
+            max_pitch: Cursor::MAX_STEP * f64::from(rate) / f64::from(fastest),
             sound,
             takes,
             pitch,
@@ -192,7 +197,8 @@ impl Engine {
                 self.survey.set_falloff(probe, prepared.falloff);
             }
             if !same_audio && emitter.feed.is_none() {
-                emitter.follow = std::mem::take(&mut emitter.voices);
+                let voices = std::mem::take(&mut emitter.voices);
+                emitter.fall_into_step(voices);
                 emitter.finished_layers = 0;
             }
         }

@@ -126,7 +126,7 @@ impl Mix {
         for (path, own) in paths.iter().zip(&gains) {
             let (weight, distance) = (weight_of(own) / total, path.length * scale);
             if weight > 1e-3 {
-                let spread = spread(sound, distance);
+                let spread = spread(sound, distance).max(path.spread);
                 accumulate(&mut self.shares, &ear.shares(path.direction, spread), weight);
                 self.dullness += weight * path.dullness;
                 if has_sends {

@@ -98,11 +98,8 @@ impl Engine {
             *last = pick + u16::from(pick >= *last);
         }
         let position = play.position.map(Vec3::from);
-        if sound.sound.shake > 0.0 {
-            self.shakes.add(id, position, frame);
-        }
         self.plays += 1;
-        Ok(self.emitters.insert(Emitter {
+        let voice = self.emitters.insert(Emitter {
             sound: id,
             serial: self.plays,
             probe: position.map(|position| self.survey.add(position, sound.falloff)),
@@ -140,7 +137,13 @@ impl Engine {
             finished_layers: 0,
             voices: [None; MAX_LAYERS],
             follow: [None; MAX_LAYERS],
-        }))
+            follow_is_fresh: false,
+            crossfading: false,
+        });
+        if sound.sound.shake > 0.0 {
+            self.shakes.add(id, voice, position, frame);
+        }
+        Ok(voice)
     }
 
     /// Starts a voice that plays the host's own samples, with every setting of a sound but its
@@ -229,6 +232,7 @@ impl Engine {
         }
         (emitter.playhead.elapsed, emitter.cued) = (elapsed, true);
         emitter.left_loop = emitter.left_loop.map(|_| 0.0);
+        emitter.crossfading |= emitter.voices.iter().any(Option::is_some);
         (emitter.voices, emitter.follow, emitter.finished_layers) = Default::default();
         Ok(())
     }

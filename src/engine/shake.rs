@@ -6,7 +6,7 @@ use super::Engine;
 use super::ear::Ear;
 use super::library::Library;
 use crate::limits::MAX_EMITTERS;
-use crate::{Format, SoundId};
+use crate::{Format, SoundId, VoiceId};
 
 #[derive(Default)]
 pub(super) struct Shakes {
@@ -17,15 +17,23 @@ pub(super) struct Shakes {
 
 struct Shake {
     sound: SoundId,
+    voice: VoiceId,
     position: Option<Vec3>,
     start: u64,
 }
 
 impl Shakes {
-    pub fn add(&mut self, sound: SoundId, position: Option<Vec3>, start: u64) {
+    pub fn add(&mut self, sound: SoundId, voice: VoiceId, position: Option<Vec3>, start: u64) {
         if self.active.len() < MAX_EMITTERS {
-            self.active.push(Shake { sound, position, start });
+            self.active.push(Shake { sound, voice, position, start });
         }
+    }
+
+    /// A shake goes with its voice for as long as that lasts.
+    pub fn follow(&mut self, position_of: impl Fn(VoiceId) -> Option<Vec3>) {
+        self.active
+            .iter_mut()
+            .for_each(|shake| shake.position = position_of(shake.voice).or(shake.position));
     }
 
     pub fn update(&mut self, library: &Library, ear: &Ear, format: Format, now: u64) {

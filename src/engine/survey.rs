@@ -186,16 +186,12 @@ impl Brief {
         if room == propagation.place.room || straight == 0.0 {
             return straight;
         }
-        let mut best = straight * propagation.transmission(room);
-        for entry in propagation.entries(room).take(2) {
-            // The way by the doors' centres may be out of earshot when the true one is not.
-            let by_centres =
-                probe.falloff.dry((entry.length + entry.center.distance(probe.position)) * scale);
-            best = best.max(
-                by_centres.max(0.01 * straight) * entry.open
-                    / (1.0 + DOOR_LOSS * entry.doors as f32),
-            );
-        }
-        best
+        // The cheapest way stands for all of the room's, so as to cost the same however many it has.
+        let by_doors = propagation.entries(room).next().map_or(0.0, |entry| {
+            // A way by the doors' centres may be out of earshot when the true one is not.
+            let far = probe.falloff.dry(entry.length * scale).clamp(0.01 * straight, straight);
+            far * entry.open / (1.0 + DOOR_LOSS * entry.doors as f32)
+        });
+        by_doors.max(straight * propagation.transmission(room))
     }
 }

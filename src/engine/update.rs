@@ -1,7 +1,5 @@
 //! One update, from top to bottom.
 
-use roomtone_kernels::Cursor;
-
 use super::Engine;
 use super::casting::FAINTEST;
 use super::emitter::Emitter;
@@ -26,11 +24,13 @@ impl Engine {
         self.survey.run(&self.propagator.current, &self.ear);
         self.buses.begin_update(now);
         self.refresh_sounds();
+        self.shakes
+            .follow(|voice| Some(self.survey.get(self.emitters.get(voice)?.probe?).position));
         self.shakes.update(&self.library, &self.ear, self.format, now);
 
         self.ended.clear();
         self.advance_emitters(now, passed);
-        self.choose_voices();
+        self.choose_voices(now);
         self.write_snapshot(now, passed);
         #[cfg(feature = "files")]
         self.voices.streamer.pump();
@@ -70,6 +70,9 @@ impl Engine {
         let horizon = now + self.format.frames(HORIZON_SECONDS).max(2 * self.format.block as u64);
         for (id, emitter) in &mut self.emitters {
             (emitter.wanted_layers, emitter.next_merged) = (0, None);
+            if !std::mem::take(&mut emitter.follow_is_fresh) {
+                emitter.follow = Default::default();
+            }
             let Some(sound) = self.library.sounds.get_mut(emitter.sound) else {
                 self.ended.push(id);
                 continue;
@@ -97,7 +100,7 @@ impl Engine {
                         / f64::from(self.format.rate)) as usize,
                 );
             }
-            emitter.playhead.set_pitch(if paused { 0.0 } else { pitch.min(Cursor::MAX_STEP) }, now);
+            emitter.playhead.set_pitch(if paused { 0.0 } else { pitch.min(sound.max_pitch) }, now);
             if (emitter.stopping && now >= emitter.fade.end)
                 || emitter.has_played_out(sound, now, self.format.rate)
             {
@@ -125,10 +128,11 @@ impl Engine {
         }
     }
 
-    fn choose_voices(&mut self) {
+    fn choose_voices(&mut self, now: u64) {
         for sound in
             self.library.sounds.values_mut().filter(|sound| !sound.now.contenders.is_empty())
         {
+            self.casting.excuse_the_ending(sound, &mut self.emitters, now, self.format.rate);
             self.casting.apply_limit(sound, &mut self.emitters, &mut self.ended);
         }
         let last_cast = std::mem::take(&mut self.casting.cast);

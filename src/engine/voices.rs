@@ -131,7 +131,7 @@ impl Voices {
                 routes,
             });
         }
-        emitter.follow = Default::default();
+        (emitter.follow, emitter.crossfading) = Default::default();
     }
 
     fn start(
@@ -170,7 +170,7 @@ impl Voices {
                 frame: emitter.playhead.frame.max(setting.now),
                 position,
                 elapsed,
-                attack: elapsed == 0.0,
+                attack: elapsed == 0.0 && !emitter.crossfading,
                 follow,
             })
         })?;

@@ -22,6 +22,8 @@ pub(crate) struct Path<'a> {
     pub dullness: f32,
     /// From the listener to where the sound seems to be.
     pub direction: Vec3,
+    /// The least spread that it has, while it turns from a doorway to what is beyond.
+    pub spread: f32,
     /// The last of its doors from the listener, if it goes by doors.
     pub entry: Option<&'a Entry>,
 }
@@ -43,8 +45,14 @@ impl Propagation {
         listener: Vec3,
     ) -> SmallVec<[Path<'_>; MAX_PORTAL_PATHS + 1]> {
         let direction = source - listener;
-        let straight =
-            Path { length: direction.length(), gain: 1.0, dullness: 0.0, direction, entry: None };
+        let straight = Path {
+            length: direction.length(),
+            gain: 1.0,
+            dullness: 0.0,
+            direction,
+            spread: 0.0,
+            entry: None,
+        };
         if room == self.place.room {
             return smallvec::smallvec![straight];
         }
@@ -52,7 +60,9 @@ impl Propagation {
             .entries(room)
             .map(|entry| (entry.cost + entry.center.distance(source), entry))
             .collect();
-        entries.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        if entries.len() > MAX_PORTAL_PATHS {
+            entries.select_nth_unstable_by(MAX_PORTAL_PATHS, |a, b| a.0.total_cmp(&b.0));
+        }
         let by_doors = entries
             .iter()
             .take(MAX_PORTAL_PATHS)
@@ -89,13 +99,23 @@ impl Propagation {
     }
 
     fn path_by<'a>(&'a self, entry: &'a Entry, source: Vec3, listener: Vec3) -> Path<'a> {
+        // Once through a door there is no bend at it, so for someone in the doorway it eases off.
+        let ease = |entry: &Entry, point| {
+            self.geometry.doors[entry.door()].nearness(point).powi(2) * self.open[entry.door()]
+        };
+        let (at_source, at_listener) =
+            (ease(entry, source), ease(self.retrace(entry).last().unwrap_or(entry), listener));
+        let corners = self.corners(Some(entry), source, listener);
         let (mut length, mut bend, mut heading) = (0.0, 0.0, Vec3::ZERO);
-        for leg in self.corners(Some(entry), source, listener).windows(2) {
+        for (index, leg) in corners.windows(2).enumerate() {
             let (step, distance) = (leg[0] - leg[1], leg[0].distance(leg[1]));
             // Someone standing in a doorway makes a leg too short to have a heading.
             if distance > 1e-3 {
-                bend += if length > 0.0 { heading.distance(step / distance) } else { 0.0 };
-                (heading, length) = (step / distance, length + distance);
+                let before = if length > 0.0 { heading } else { step / distance };
+                let eased = if index + 2 == corners.len() { at_listener } else { 0.0 };
+                let share = (1.0 - eased) * if index == 1 { 1.0 - at_source } else { 1.0 };
+                bend += share * before.distance(step / distance);
+                (heading, length) = ((step / distance).lerp(before, eased), length + distance);
             }
         }
         // Rounding bends a straight way a little, which must not engage a filter.
@@ -105,6 +125,7 @@ impl Propagation {
             gain: self.door_gain(entry) / (1.0 + BEND_LOSS * bend * bend),
             dullness: (BEND_DULLNESS * bend + entry.dullness()).min(MAX_DULLNESS),
             direction: heading,
+            spread: (1.0 - heading.length()).max(0.0),
             entry: Some(entry),
         }
     }

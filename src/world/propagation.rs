@@ -5,6 +5,7 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use glam::Vec3;
+use smallvec::SmallVec;
 
 use super::{Door, Geometry, Place};
 
@@ -13,8 +14,8 @@ use super::{Door, Geometry, Place};
 pub(super) const WAYS: usize = 2;
 /// Dearer than this, only the cheapest is kept: from so far, a change of way is not heard.
 pub(super) const SECOND_WAY_REACH: f32 = 80.0;
-/// Ways kept into each room.
-const MAX_ENTRIES: usize = 8;
+/// Only so many ways into a room are followed out again. The outside may have thousands of doors.
+const MAX_FOLLOWED: u8 = 16;
 /// Metres of cost for passing a door, and for each time that it halves the sound.
 const DOOR_COST: f32 = 1.0;
 const HALVING_COST: f32 = 10.0;
@@ -65,8 +66,8 @@ pub(crate) struct Propagation {
     /// By door, then by the side entered, cheapest first.
     pub(super) ways: Vec<[Entry; WAYS]>,
     settled: Vec<u8>,
-    /// By room: how many ways into it there are, and their indices, cheapest first.
-    entries: Vec<(u8, [u32; MAX_ENTRIES])>,
+    /// By room: the indices of the ways into it, cheapest first, and how many were followed.
+    entries: Vec<(SmallVec<[u32; 8]>, u8)>,
     /// Costs, as bits, above the sides that they are for.
     frontier: BinaryHeap<Reverse<u64>>,
 }
@@ -114,12 +115,15 @@ impl Propagation {
             // A way that leaves a room only to come back adds nothing to that room.
             let is_detour =
                 self.retrace(&way).skip(2).take(3).any(|before| before.room == way.room);
-            let (index, (count, entries)) =
+            let (index, (entries, followed)) =
                 ((side * WAYS + rank) as u32, &mut self.entries[way.room as usize]);
-            if let Some(entry) = entries.get_mut(usize::from(*count)).filter(|_| !is_detour) {
-                *entry = index;
-                *count += 1;
+            if !is_detour {
+                entries.push(index);
             }
+            if *followed == MAX_FOLLOWED {
+                continue;
+            }
+            *followed += 1;
             for &next in
                 geometry.rooms[way.room as usize].doors.iter().filter(|&&next| next != way.door())
             {
@@ -164,8 +168,7 @@ impl Propagation {
     /// The ways into a room, cheapest first. The listener's own has none.
     #[inline]
     pub fn entries(&self, room: usize) -> impl Iterator<Item = &Entry> {
-        let (count, entries) = &self.entries[room];
-        entries[..usize::from(*count)].iter().map(|&index| self.way(index))
+        self.entries[room].0.iter().map(|&index| self.way(index))
     }
 
     /// A way's entries, from this one back to the listener.

@@ -189,3 +189,13 @@ fn a_presets_energy_is_the_same_in_every_tier_and_only_one_tiers_spectra_stay() 
     );
     assert_eq!(bytes(&switched, 250), bytes(&base, 250));
 }
+
+#[test]
+fn a_loud_shot_takes_a_faint_zones_place_in_time_for_its_attack() {
+    let xml = format!(
+        r#"<Scene maxReverbs="1">{ECHOES}<Sound name="Hum" filename="low" loop="1" volume="1e-4"/>
+             <Zone reverb="A"><Box min="5 -1 -1" max="7 1 1"/></Zone><Zone reverb="B"><Box min="-2 -2 -2" max="2 2 2"/></Zone>
+             <Timeline duration="1"><Play sound="Hum" position="6 0 0"/><Play time="0.5" sound="S" position="0 0 -1"/></Timeline></Scene>"#
+    );
+    assert_near(render(mono(), &xml).channels[0][27_000].into(), 0.3, 1e-3);
+}

@@ -146,3 +146,30 @@ fn a_sound_comes_by_both_ways_round_a_loop() {
             < -6.0
     );
 }
+
+#[test]
+fn a_door_in_plain_sight_is_heard_however_many_are_nearer() {
+    let window =
+        |n| format!(r#"<Portal from="Barn" center="0 1.5 {n}" size="0.5 1" normal="1 0 0"/>"#);
+    let xml = format!(
+        r#"<Room name="Barn"><Box min="0 0 0" max="20 4 20"/></Room><Portal from="Barn" center="20 1.5 10" size="3 3" normal="1 0 0"/>{}
+           <Sound name="S" filename="dc"/><Timeline duration="0.1"><Listener position="5 1.5 10"/><Play sound="S" position="25 1.5 10"/></Timeline>"#,
+        (1..20).map(window).collect::<String>()
+    );
+    assert_near(render(mono(), &xml).at(0, 0.05), 1.0 / 20.0, 1e-4);
+}
+
+#[test]
+fn a_tail_stays_centred_as_the_listener_walks_in_or_the_tier_rises() {
+    let walk = r#"<Listener time="0.1" position="13 1.5 5" facing="-1 0 0"/><Listener time="0.2" position="6 1.5 5"/>"#;
+    let rise =
+        r#"<Listener position="6 1.5 5" facing="-1 0 0"/><Tier time="0.15" value="better"/>"#;
+    for (tier, events) in [(Tier::Better, walk), (Tier::Base, rise)] {
+        let xml = format!(
+            r#"<Reverb name="R" decay="2"/><Sound name="S" filename="burst"/>{}
+               <Timeline duration="1"><Play sound="S" position="2 1.5 5"/>{events}</Timeline>"#,
+            row_of_rooms(&["R", "R"])
+        );
+        assert_near(render(config().tier(tier), &xml).left_db(0.4..1.0), 0.0, 1.0);
+    }
+}

@@ -156,3 +156,31 @@ fn of_ten_thousand_moving_emitters_the_nearest_get_the_voices() {
         (64, 9_936)
     );
 }
+
+#[test]
+fn a_merged_loop_that_left_earshot_comes_back_in_its_own_time() {
+    let take = render(
+        mono(),
+        r#"<Sound name="M" filename="count" loop="1" maxInstances="1" limit="merge"/><Sound name="Z" filename="dc" volume="1e-5"/>
+           <Timeline duration="4"><Play sound="M" id="a" position="0 0 -1"/><Play sound="M" id="b" position="0 0 -1"/>
+             <Move time="0.5" id="b" position="0 0 -500" jump="1"/><Stop time="1" id="a"/>
+             <Play time="2.7" sound="Z"/><Play time="2.7" sound="Z"/><Move time="3" id="b" position="0 0 -1" jump="1"/></Timeline>"#,
+    );
+    assert_near(take.at(0, 3.25), 0.25, 1e-4);
+}
+
+#[test]
+fn instances_that_follow_on_without_overlap_are_no_rivals() {
+    let plays: String =
+        (0..20).map(|n| format!(r#"<Play time="{}" sound="S"/>"#, 0.05 * f64::from(n))).collect();
+    for (block, offline) in [(64, true), (512, true), (2_048, true), (512, false)] {
+        let take = render(
+            mono().block(block).offline(offline),
+            &limited(r#"filename="burst" maxInstances="1""#, &plays),
+        );
+        let expected = signals::noise(2, 2_400).repeat(20);
+        // In real time the first two are scheduled at once, and judged together.
+        let from = if offline { 0 } else { 4_800 };
+        assert!(take.channels[0][from..48_000] == expected[from..], "block {block}");
+    }
+}

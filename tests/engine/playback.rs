@@ -91,6 +91,13 @@ fn a_seek_crossfades_to_the_new_place() {
 }
 
 #[test]
+fn a_seek_to_the_beginning_is_a_crossfade_too() {
+    let seek = r#"<Seek time="0.32" id="s" value="0"/>"#;
+    let take = render(mono(), &solo(r#"filename="dc" loop="1""#, "", seek));
+    assert!(take.channels[0].iter().all(|sample| (sample - 1.0).abs() < 1e-5));
+}
+
+#[test]
 fn fades_are_straight_lines() {
     let take = render(
         mono(),

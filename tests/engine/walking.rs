@@ -57,6 +57,16 @@ fn a_sound_walks_through_doors() {
 }
 
 #[test]
+fn stepping_outside_brings_a_sound_behind_the_building_in_gradually() {
+    let level = r#"<Room name="Hall"><Box min="0 0 0" max="10 4 10"/></Room><Portal from="Hall" center="10 1.5 5" size="1 2" normal="1 0 0"/>"#;
+    let listener = r#"<Play sound="S" position="-5 1.5 5"/><Listener position="7 1.5 5"/><Listener time="8" position="11 1.5 5"/>"#;
+    let source = r#"<Listener position="-5 1.5 5"/><Play sound="S" id="s" position="7 1.5 5"/><Move time="8" id="s" position="11 1.5 5"/>"#;
+    [listener, source]
+        .into_iter()
+        .for_each(|events| assert_smooth(config(), level, events, 2.5, "stepping out"));
+}
+
+#[test]
 fn a_thick_wall_has_no_outside_in_its_doorway() {
     let level = row_of_rooms(&["A", "B"])
         .replace(r#"max="10 4"#, r#"max="9.7 4"#)

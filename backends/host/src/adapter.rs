@@ -5,8 +5,10 @@ use roomtone::{Renderer, Result, Simd, Speakers};
 
 /// Frames converted at a time.
 const CHUNK: usize = 256;
+/// The resampler rounds alike only for calls that start on a multiple of this.
+const GROUP: usize = 16;
 const REACH: usize = Resampler::REACH;
-const WINDOW: usize = CHUNK * Cursor::MAX_STEP as usize + 2 * REACH + 2;
+const WINDOW: usize = (CHUNK + 2 * GROUP) * Cursor::MAX_STEP as usize + 2 * REACH + 2;
 
 /// Endless audio at one rate and layout. A [`Renderer`] is one.
 pub trait Source: Send + 'static {
@@ -56,7 +58,9 @@ pub struct Adapter<S = Renderer> {
     /// The source's frames round the cursor, of which `filled` are valid.
     window: Planar,
     filled: usize,
+    /// At the start of a group, of which `delivered` frames have been made already.
     cursor: Cursor,
+    delivered: usize,
     resampler: Resampler,
     resampled: Planar,
     remix: Option<(Remix, Planar)>,
@@ -71,8 +75,9 @@ impl<S: Source> Adapter<S> {
             window: Planar::new(channels, WINDOW),
             filled: REACH,
             cursor: Cursor::new(REACH as f64, 1.0),
+            delivered: 0,
             resampler: Resampler::new(Simd::default(), Interpolation::Sinc),
-            resampled: Planar::new(channels, CHUNK),
+            resampled: Planar::new(channels, CHUNK + GROUP),
             remix: None,
         }
     }
@@ -95,7 +100,8 @@ impl<S: Source> Adapter<S> {
         let own = f64::from(self.source.rate());
         let lowest = (own / Cursor::MAX_STEP).ceil().max(1.0);
         Error::check_range("the output's rate", rate, lowest..=f64::from(u32::MAX))?;
-        let (position, step) = (self.cursor.position(), own / f64::from(rate));
+        let position = self.cursor.advanced(std::mem::take(&mut self.delivered)).position();
+        let step = own / f64::from(rate);
         // Only from a whole frame can the samples pass unchanged.
         self.cursor = Cursor::new(if step == 1.0 { position.round() } else { position }, step);
         Ok(())
@@ -127,8 +133,11 @@ impl<S: Source> Adapter<S> {
 
     fn resample(&mut self, len: usize) {
         let (cursor, channels) = (self.cursor, self.window.channels());
-        let next = cursor.advanced(len);
-        let needed = next.frame() as usize + if cursor.is_verbatim() { 0 } else { REACH + 1 };
+        let (skipped, len) = (self.delivered, self.delivered + len);
+        self.delivered = len % GROUP;
+        let next = cursor.advanced(len - self.delivered);
+        let needed = cursor.advanced(len).frame() as usize
+            + if cursor.is_verbatim() { 0 } else { REACH + 1 };
         if needed > self.filled {
             self.source.fill(&mut parts(&mut self.window, self.filled, needed)[..channels]);
             self.filled = needed;
@@ -140,6 +149,7 @@ impl<S: Source> Adapter<S> {
             } else {
                 self.resampler.process(window, cursor, &mut output[..len]);
             }
+            output.copy_within(skipped..len, 0);
             window.copy_within(spent..self.filled, 0);
         }
         self.filled -= spent;

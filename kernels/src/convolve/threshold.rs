@@ -52,7 +52,7 @@ pub(super) fn kept_partitions(energies: &[Vec<f64>], share: f64) -> Vec<usize> {
 /// How many times over a loss counts at `frequency`, a share of the rate. A block's edges spread a
 /// low note upwards, falling by 6 dB an octave, and what a cut takes from that is heard as ticks.
 fn click_weight(frequency: f64) -> f64 {
-    1.0 + (0.35 / frequency).powi(2)
+    1.0 + (0.7 / frequency).powi(2)
 }
 
 /// The energy lost by keeping 0, 1, 2 and so on of a band's partitions.

@@ -47,7 +47,8 @@ impl Resampler {
     }
 
     /// Overwrites `output` with `input` as read from `cursor` on, and returns the cursor for the
-    /// next call. There is silence before and after `input`.
+    /// next call. There is silence before and after `input`. Splitting a call changes the
+    /// rounding, unless the split is at a multiple of 16 frames.
     pub fn process(&self, input: &[f32], cursor: Cursor, output: &mut [f32]) -> Cursor {
         let end = cursor.advanced(output.len());
         let fastest = cursor.step().max(end.step()) as f32;

@@ -1,14 +1,11 @@
 //! Which rooms and zones may run their reverb.
 
 use super::outlook::{Outlook, onward};
-use super::{Reverbs, Setting, Space};
+use super::{Reverbs, Setting};
 use crate::{Subject, Tier};
 
 /// A room that is running keeps its place unless another is this much louder.
 const INCUMBENCY: f32 = 2.0;
-const EVICTION_SECONDS: f32 = 0.15;
-/// A room quieter than this (-60 dB) can be dropped without a fade.
-const NEGLIGIBLE: f32 = 1e-3;
 /// A chain ends where this little (-70 dB) of its first room's reverb is left.
 const CHAIN_END: f32 = 3e-4;
 /// About what a link's equaliser leaves.
@@ -41,28 +38,20 @@ impl Reverbs {
         self.demands.clear();
         rivals.sort_by(|a, b| b.2.total_cmp(&a.2));
 
-        let is_budgeted = |subject: &Subject| !matches!(subject, Subject::BusReverb(_));
-        let (mut running, mut ranked) =
-            (self.spaces.keys().filter(|subject| is_budgeted(subject)).count(), 0);
-        let fade = passed_frames as f32 / setting.format.frames(EVICTION_SECONDS) as f32;
-        for (subject, loudness, claim) in rivals {
-            ranked += usize::from(is_budgeted(&subject));
-            let deserves = ranked <= self.budget || !is_budgeted(&subject);
-            if !self.spaces.contains_key(&subject)
-                && deserves
-                && (running < self.budget || !is_budgeted(&subject))
-            {
-                running += usize::from(is_budgeted(&subject));
-                self.spaces.insert(subject, Space::default());
+        let mut places = self.budget;
+        for (subject, loudness, _) in rivals {
+            if !matches!(subject, Subject::BusReverb(_)) {
+                if places == 0 {
+                    // Its routes glide to nothing. A slower fade would make the newcomer wait, and
+                    // miss its attack.
+                    self.spaces.remove(&subject);
+                    continue;
+                }
+                places -= 1;
             }
-            let Some(space) = self.spaces.get_mut(&subject) else { continue };
-            (space.loudness, space.sounds) = (loudness, 0);
-            space.preset = setting.preset(subject).filter(|_| deserves).cloned();
-            space.evicted = match deserves {
-                true => (space.evicted - fade).max(0.0),
-                false if claim < NEGLIGIBLE => 1.0,
-                false => (space.evicted + fade).min(1.0),
-            };
+            let space = self.spaces.entry(subject).or_default();
+            (space.loudness, space.sounds, space.preset) =
+                (loudness, 0, setting.preset(subject).cloned());
             if let Some(outlook) = Outlook::new(subject, setting) {
                 space.outlook = outlook;
             }

@@ -5,6 +5,7 @@
 //! A room has *links*, too: nodes that carry its reverb into the next rooms towards the listener.
 
 mod budget;
+mod channel;
 mod outlook;
 mod setting;
 mod stock;
@@ -12,6 +13,7 @@ mod stock;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use channel::Channel;
 use outlook::{Onward, Outlook, onward};
 pub(super) use setting::Setting;
 use smallvec::SmallVec;
@@ -41,20 +43,9 @@ struct Space {
     outlook: Outlook,
     /// Of its input, held and decaying like its tail.
     loudness: f32,
-    /// From 0 to 1, as it fades out to make room for another.
-    evicted: f32,
     sounds: usize,
     channels: SmallVec<[Channel; 4]>,
     links: SmallVec<[Link; 1]>,
-}
-
-struct Channel {
-    node: NodeSlot,
-    preset: Arc<Preset>,
-    index: usize,
-    is_fed: bool,
-    /// When its tail will have ended, once it is no longer fed.
-    silent_from: Option<u64>,
 }
 
 struct Link {
@@ -68,8 +59,9 @@ impl Space {
     fn age(&mut self, frames: u64) {
         let tail =
             self.channels.iter().map(|channel| channel.preset.tail_frames).max().unwrap_or(0);
-        self.loudness *= if tail == 0 { 0.0 } else { 1e-5f32.powf(frames as f32 / tail as f32) };
-        self.loudness = if tail == 0 { 0.0 } else { self.loudness.max(1e-9) };
+        self.loudness =
+            if tail == 0 { 0.0 } else { (self.loudness * channel::decay(frames, tail)).max(1e-9) };
+        self.channels.iter_mut().for_each(|channel| channel.age(frames));
     }
 }
 
@@ -94,11 +86,12 @@ impl Reverbs {
         self.spaces.get(&subject).is_some_and(|space| space.preset.is_some())
     }
 
-    /// The nodes, and gains, that input from the direction `quad` should go to.
+    /// The nodes, and gains, that input at `level` from the direction `quad` should go to.
     #[inline]
     pub fn inlets(
         &mut self,
         subject: Subject,
+        level: f32,
         quad: [f32; 4],
         setting: &Setting,
         outbox: &mut Outbox,
@@ -117,18 +110,12 @@ impl Reverbs {
             let Some(position) = existing.or_else(|| {
                 let node =
                     self.stock.install(preset, Role::Channel(index), setting.format, outbox)?;
-                channels.push(Channel {
-                    node,
-                    preset: preset.clone(),
-                    index,
-                    is_fed: true,
-                    silent_from: None,
-                });
+                channels.push(Channel::new(node, preset.clone(), index));
                 Some(channels.len() - 1)
             }) else {
                 continue;
             };
-            channels[position].is_fed = true;
+            channels[position].feed(level * gain, outlook.directional);
             inlets.push((channels[position].node, gain));
         }
         inlets
@@ -149,7 +136,7 @@ impl Reverbs {
             return;
         };
         let at_source = send.at_source && subject == send.to;
-        let found = self.inlets(subject, quad, setting, outbox);
+        let found = self.inlets(subject, send.gain * gain, quad, setting, outbox);
         inlets.extend(
             found.into_iter().map(|(node, feed)| (node, send.gain * gain * feed, at_source)),
         );
@@ -188,15 +175,7 @@ impl Reverbs {
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, subject) in order {
             let Some(mut space) = self.spaces.remove(&subject) else { continue };
-            space.channels.retain(|channel| {
-                let tail = channel.preset.tail_frames + setting.format.settling_frames();
-                channel.silent_from = if std::mem::take(&mut channel.is_fed) {
-                    None
-                } else {
-                    channel.silent_from.or(Some(setting.now + tail))
-                };
-                space.evicted < 1.0 && channel.silent_from.is_none_or(|end| setting.now < end)
-            });
+            space.channels.retain(|channel| channel.is_needed(setting));
             if space.channels.is_empty() {
                 continue;
             }
@@ -244,7 +223,13 @@ impl Reverbs {
             else {
                 continue;
             };
-            for (inlet, feed) in self.inlets(to, quad.map(|share| share / gain), setting, outbox) {
+            for (inlet, feed) in self.inlets(
+                to,
+                space.loudness * gain,
+                quad.map(|share| share / gain),
+                setting,
+                outbox,
+            ) {
                 outbox.route(0, inlet, 0, feed);
             }
             outbox.write_node(node, None);
@@ -270,9 +255,10 @@ fn write_channels(subject: Subject, space: &Space, setting: &Setting, outbox: &m
         Subject::BusReverb(id) => setting.buses.parent_node(id),
         _ => setting.buses.master_node(),
     };
-    for Channel { node, preset, index, .. } in &space.channels {
-        let volume = preset.volume * (1.0 - space.evicted);
-        for (channel, gain) in space.outlook.gains(*index, preset, setting).into_iter().enumerate()
+    for Channel { node, preset, index, directional, .. } in &space.channels {
+        let volume = preset.volume;
+        for (channel, gain) in
+            space.outlook.gains(*index, *directional, preset, setting.ear).into_iter().enumerate()
         {
             outbox.route(0, bus, channel, volume * gain);
         }

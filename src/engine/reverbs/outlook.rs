@@ -8,7 +8,7 @@ use super::Setting;
 use crate::engine::ear::{Ear, accumulate};
 use crate::reverb::{PAIRS, Preset};
 use crate::world::{Entry, WALL_DULLNESS};
-use crate::{Subject, Tier};
+use crate::{Shape, Subject, Tier};
 
 /// What each doorway passes of the reverb behind it. Its square and that of a portal's default send
 /// sum to under 1, so a further room can never make a reverb louder.
@@ -26,7 +26,7 @@ pub(super) struct Outlook {
     /// From 0, heard from outside, to 1, in which the listener stands.
     inside: f32,
     /// How much of its input goes to four channels by direction.
-    directional: f32,
+    pub directional: f32,
     /// How far each of [`PAIRS`] shares speakers, from 0 to 1.
     overlaps: [f32; PAIRS.len()],
 }
@@ -77,8 +77,8 @@ impl Outlook {
             Subject::BusReverb(_) | Subject::Bus(_) => outlook.width = 1.0,
         }
         let sides = setting.preset(subject).map_or(1, |preset| preset.sides);
-        let gains =
-            [0, 1, 2, 3].map(|channel| outlook.shares(channel, sides, setting).map(f32::sqrt));
+        let gains = [0, 1, 2, 3]
+            .map(|channel| outlook.shares(channel, outlook.directional, sides, ear).map(f32::sqrt));
         outlook.overlaps =
             PAIRS.map(|[a, b]| gains[a].iter().zip(gains[b]).map(|(a, b)| a * b).sum());
         Some(outlook)
@@ -111,10 +111,11 @@ impl Outlook {
     }
 
     fn add_region(&mut self, min: Vec3, max: Vec3, weight: f32, ear: &Ear) {
-        let (radius, distance) = (
-            0.5 * (max - min).truncate().length(),
-            ear.position.clamp(min, max).distance(ear.position),
-        );
+        // Only its extent across the line of sight shows, and a flat game's depth is no extent.
+        let (size, towards) = (max - min, (0.5 * (min + max) - ear.position).normalize_or_zero());
+        let size = size.with_z(if size.z >= 2.0 * Shape::FLAT_DEPTH { 0.0 } else { size.z });
+        let radius = 0.5 * (size * size).dot(1.0 - towards * towards).max(0.0).sqrt();
+        let distance = ear.position.clamp(min, max).distance(ear.position);
         let spread =
             if distance > 0.0 { (radius / (radius + 2.0 * distance)).powi(2) } else { 1.0 };
         self.add(0.5 * (min + max) - ear.position, spread, weight, ear);
@@ -143,22 +144,25 @@ impl Outlook {
         gains.map(|gain| gain * scale)
     }
 
-    /// The gains from one channel to the speakers.
-    pub fn gains(&self, channel: usize, preset: &Preset, setting: &Setting) -> [f32; MAX_CHANNELS] {
-        setting
-            .ear
-            .gains(&self.shares(channel, preset.sides, setting))
+    /// The gains to the speakers from one channel, whose tail is so far `directional`.
+    pub fn gains(
+        &self,
+        channel: usize,
+        directional: f32,
+        preset: &Preset,
+        ear: &Ear,
+    ) -> [f32; MAX_CHANNELS] {
+        ear.gains(&self.shares(channel, directional, preset.sides, ear))
             .map(|speaker| speaker * self.gain)
     }
 
-    fn shares(&self, channel: usize, sides: usize, setting: &Setting) -> Shares {
-        let ear = setting.ear;
+    fn shares(&self, channel: usize, directional: f32, sides: usize, ear: &Ear) -> Shares {
         let wide = if sides == 2 { &ear.sides[channel % 2] } else { &ear.everywhere };
-        let near = if setting.tier == Tier::Base { wide } else { &ear.corners[channel] };
         let mut shares = [0.0; MAX_CHANNELS];
         accumulate(&mut shares, &self.focus, 1.0 - self.inside);
         accumulate(&mut shares, wide, self.width * (1.0 - self.inside));
-        accumulate(&mut shares, near, self.inside);
+        accumulate(&mut shares, wide, self.inside * (1.0 - directional));
+        accumulate(&mut shares, &ear.corners[channel], self.inside * directional);
         shares
     }
 }
