@@ -91,10 +91,7 @@ impl Batch {
     pub fn insert(&mut self, slot: usize, start: VoiceStart, lead: f64) {
         let voice = slot - self.first_slot;
         let ratio = f64::from(start.source.rate()) / f64::from(self.format.rate);
-        let position = match &start.source {
-            Source::Clip(_) => start.position + lead * ratio,
-            Source::Feed(feed) => feed.start_position() + start.position.fract(),
-        };
+        let position = start.source.start_position(start.position, lead * ratio);
         self.stages[voice] = Stage::Waiting { frame: start.frame, attack: start.attack };
         self.cursors[voice] = Cursor::new(position, 0.0);
         (self.ratios[voice], self.elapsed[voice]) = (ratio, start.elapsed + lead);

@@ -39,11 +39,26 @@ impl Source {
         }
     }
 
+    /// Where a voice starts that is `lead` frames further on than `position`, or behind it.
+    pub(super) fn start_position(&self, position: f64, lead: f64) -> f64 {
+        match self {
+            Self::Feed(feed) => feed.start_position() + position.fract(),
+            // Going back past the start of a loop leads to its end.
+            Self::Clip(ClipReader { repeat: Some(repeat), .. })
+                if position >= repeat.start as f64 && position + lead < repeat.start as f64 =>
+            {
+                let (start, len) = (repeat.start as f64, (repeat.end - repeat.start) as f64);
+                start + (position + lead - start).rem_euclid(len)
+            }
+            Self::Clip(_) => (position + lead).max(0.0),
+        }
+    }
+
     /// Fetches what reading `frames` from `cursor` is likely to need.
     #[inline]
     pub(super) fn prefetch(&self, cursor: Cursor, frames: usize) {
         let Self::Clip(clip) = self else { return };
-        let span = cursor.frame() as usize..cursor.advanced(frames).frame() as usize + 16;
+        let span = cursor.frame() as usize..(cursor.advanced(frames).frame() + 16) as usize;
         clip.samples
             .channels
             .iter()

@@ -53,6 +53,20 @@ fn a_loop_at_another_rate_keeps_its_pitch_and_has_no_seam() {
 }
 
 #[test]
+fn a_short_loop_that_is_replaced_as_its_pitch_rises_has_no_gap() {
+    let mut rig = Rig::new(mono(), "");
+    let level = |frames| Sound::new(clip(vec![1.0; frames])).looping(true);
+    let sound = rig.engine.add_sound(level(100)).unwrap();
+    let voice = rig.engine.play(sound, Play::default()).unwrap();
+    rig.run(0.05);
+    // The glide leaves the renderer many laps behind the game thread's reckoning.
+    rig.engine.set_pitch(voice, 8.0).unwrap();
+    rig.run(0.05);
+    rig.engine.replace_sound(sound, level(101)).unwrap();
+    assert!(rig.run(0.1).channels[0].iter().all(|sample| (sample - 1.0).abs() < 1e-4));
+}
+
+#[test]
 fn leaving_a_loop_plays_the_rest_of_the_clip_and_ends() {
     let sound = r#"filename="count" loop="1" loopStart="4800" loopEnd="9600""#;
     let take = render(mono(), &solo(sound, "", r#"<LeaveLoop time="1.05" id="s"/>"#));
