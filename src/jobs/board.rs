@@ -1,5 +1,6 @@
 //! The ready list.
 
+use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::time::{Duration, Instant};
 
@@ -25,6 +26,16 @@ pub(crate) struct Board {
     homes: Box<[AtomicUsize]>,
     unfinished: CachePadded<AtomicUsize>,
     nanos_spent: CachePadded<AtomicU64>,
+    abandoned: AtomicBool,
+}
+
+/// Dropped only if a job panics. That job will never finish, so nobody must wait for it.
+struct Abandon<'a>(&'a AtomicBool);
+
+impl Drop for Abandon<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
 }
 
 impl Board {
@@ -35,6 +46,7 @@ impl Board {
             homes: (0..capacity).map(|_| 0.into()).collect(),
             unfinished: CachePadded::new(0.into()),
             nanos_spent: CachePadded::new(0.into()),
+            abandoned: false.into(),
         }
     }
 
@@ -61,10 +73,11 @@ impl Board {
     }
 
     pub fn is_open(&self) -> bool {
-        self.unfinished.load(Acquire) > 0
+        self.unfinished.load(Acquire) > 0 && !self.abandoned.load(Relaxed)
     }
 
     /// Takes jobs until the run is over. `worker` tells workers apart, and is `None` for the owner.
+    /// If a job panics on any thread, so does the owner.
     pub fn work(&self, jobs: &dyn Jobs, worker: Option<usize>, timed: bool) {
         let lane = worker
             .and_then(|worker| worker.checked_rem(self.lanes.len() - 1))
@@ -74,7 +87,9 @@ impl Board {
             if let Some(first) = self.take(lane, spins >= PATIENCE) {
                 let (start, mut finished) = (timed.then(Instant::now), 0);
                 let more = std::iter::from_fn(|| self.take(lane, false));
+                let abandon = Abandon(&self.abandoned);
                 jobs.run(&mut [first].into_iter().chain(more).inspect(|_| finished += 1));
+                std::mem::forget(abandon);
                 if let Some(start) = start {
                     self.nanos_spent.fetch_add(start.elapsed().as_nanos() as u64, Relaxed);
                 }
@@ -85,6 +100,7 @@ impl Board {
                 if spins < SPINS_BEFORE_YIELDING { spin_loop() } else { yield_now() }
             }
         }
+        assert!(worker.is_some() || !self.abandoned.load(Relaxed), "one of the jobs panicked");
     }
 
     fn take(&self, lane: usize, may_steal: bool) -> Option<usize> {

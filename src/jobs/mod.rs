@@ -148,3 +148,32 @@ impl Foreman {
         self.recent_work = (3 * self.recent_work + spent) / 4;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    struct Faulty(Board);
+
+    impl Jobs for Faulty {
+        fn board(&self) -> &Board {
+            &self.0
+        }
+
+        fn run(&self, _: &mut dyn Iterator<Item = usize>) {
+            panic!("a bug in a job");
+        }
+    }
+
+    #[test]
+    #[should_panic(expected = "one of the jobs panicked")]
+    fn a_panic_on_a_worker_reaches_the_owner_and_holds_up_nobody() {
+        let jobs = Arc::new(Faulty(Board::new(1, 2)));
+        let work = Work::new([jobs.clone() as Arc<dyn Jobs>]);
+        jobs.0.post(1, [0]);
+        std::thread::scope(|scope| assert!(scope.spawn(|| work.help()).join().is_err()));
+        assert!(!work.is_pending());
+        work.help();
+        jobs.0.work(&*jobs, None, false);
+    }
+}
