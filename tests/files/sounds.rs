@@ -68,6 +68,9 @@ fn unusable_files_are_refused_with_their_name_and_the_cause() {
     let with_format = |fields| riff(None, &[&chunk("fmt ", None, &words(fields)), &data(None)]);
     // The largest length that a FLAC header can state, and no frames.
     let flac = b"fLaC\x80\0\0\x22\x10\0\x10\0\0\0\0\0\0\0\x0b\xb8\x02\xff\xff\xff\xff\xff";
+    // Extensible PCM with 40 channels, which is more than its mask has bits for.
+    let wide =
+        [0x28_fffe, RATE, 0, 0x10_0050, 0x10_0016, 0, 1, 0x10_0000, 0xaa00_0080, 0x719b_3800];
     let files = [
         (Vec::new(), "empty"),
         (b"Not a sound.".repeat(50), "WAV, FLAC, Ogg Vorbis or MP3"),
@@ -79,6 +82,7 @@ fn unusable_files_are_refused_with_their_name_and_the_cause() {
         (renamed(b"RIFX"), "RIFX files are not supported; convert it with `ffmpeg"),
         (with_format(&[0x1_0001, 0, 0, 0x10_0002]), ""),
         (with_format(&[0xffff_0001, RATE, 0, 0x10_0002]), ""),
+        (with_format(&wide), ""),
         ([&flac[..], &[0; 16]].concat(), ""),
     ];
     for (bytes, cause) in files {
@@ -91,6 +95,20 @@ fn unusable_files_are_refused_with_their_name_and_the_cause() {
     for path in [folder.path("missing.wav"), folder.path(""), folder.wav("nan.wav", 1, &[f32::NAN])]
     {
         assert!(Clip::load(&path).unwrap_err().to_string().contains(path.to_str().unwrap()));
+    }
+}
+
+#[test]
+fn adpcm_whose_step_overflows_does_not_panic() {
+    let fields = [0x1_0002, RATE, 0, 0x4_0100, 500 << 16 | 32];
+    let format = chunk("fmt ", None, &[words(&fields), vec![7, 0], vec![0; 28]].concat());
+    // The largest first step, and then nibbles that each triple it.
+    let block = [&[0, 0xff, 0x7f, 0, 0, 0, 0][..], &[0x88; 249]].concat();
+    let (folder, data) = (Folder::new(), chunk("data", None, &block));
+    // The decoder panics only in a build that checks for overflow.
+    match Clip::load(folder.write("bad.wav", riff(None, &[&format, &data]))) {
+        Ok(clip) => assert_eq!(clip.frames(), 500),
+        Err(error) => assert!(error.to_string().contains("malformed"), "{error}"),
     }
 }
 
