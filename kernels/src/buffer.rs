@@ -17,6 +17,10 @@ impl Aligned {
         Self(vec![f32x16::ZERO; len.div_ceil(MAX_LANES)])
     }
 
+    pub fn bytes(&self) -> usize {
+        size_of_val(&*self.0)
+    }
+
     #[inline(always)]
     pub fn view<T: Pod>(&self) -> &[T] {
         bytemuck::cast_slice(&self.0)

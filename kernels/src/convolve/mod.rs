@@ -1,20 +1,18 @@
 //! Partitioned convolution with no delay and a flat load.
 //!
-//! Overlap-save with one block per partition turns each frequency bin into a complex FIR filter
-//! along block time. A *band* is one vector of neighbouring bins. The first few taps of each
-//! filter, the *head*, are applied directly in every block. Later taps need only past input, so a
-//! *level* makes many blocks of their output at once, by a second overlap-save along block time.
-//! Bands take turns at that, which gives every block the same share of the work.
+//! The response is divided between *levels*, each of which applies its stretch by overlap-save.
+//! The first, the *head*, has partitions of one block and answers at once. Each later level has
+//! longer partitions, which cost less per tap, and starts two of them into the response. That
+//! leaves it a whole partition's time for its work, of which every block does an equal slice.
 //!
-//! Read `plan` for the shape, `response` for what is shared, then `convolver`, `head` and `level`.
+//! Read `plan` for the shape, `response` for what is shared, then `convolver` and `level`.
 
 mod convolver;
 mod emphasis;
-mod head;
+mod history;
 mod level;
 mod plan;
 mod response;
-mod ring;
 mod routing;
 mod swap;
 mod threshold;

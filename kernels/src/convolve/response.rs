@@ -3,13 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::head::Head;
 use super::level::Level;
-use super::ring::Ring;
-use super::{plan, threshold};
-use crate::buffer::Aligned;
-use crate::fft::{Complex, RealFft};
-use crate::simd::Vector;
+use super::plan;
+use super::threshold::Taps;
+use crate::fft::MIN_BINS;
 use crate::{Error, FlushDenormals, Simd};
 
 /// The largest block that a response can be planned for.
@@ -53,21 +50,15 @@ pub struct ImpulseResponse(pub(super) Arc<Spectra>);
 
 pub(super) struct Spectra {
     pub simd: Simd,
-    /// Frames in a partition, and bins in a spectrum.
+    /// Frames in a partition of the head.
     pub block: usize,
     pub channels: usize,
     pub frames: usize,
-    pub fft: RealFft,
-    pub head: Head,
+    /// Where in their periods its levels start. Slices are only roughly equal, so this is drawn
+    /// from the taps: convolvers of different responses then peak in different blocks.
+    pub first_block: usize,
+    /// The head, then the later levels.
     pub levels: Vec<Level>,
-}
-
-/// Every partition's spectrum, before it is dealt to the head and the levels.
-pub(super) struct Partitions {
-    pub channels: Vec<Ring>,
-    /// How many partitions each band keeps, of `whole`.
-    pub kept: Vec<usize>,
-    whole: usize,
 }
 
 impl ImpulseResponse {
@@ -113,7 +104,7 @@ impl ImpulseResponse {
 
     /// The memory that its spectra take.
     pub fn bytes(&self) -> usize {
-        self.0.head.bytes() + self.0.levels.iter().map(Level::bytes).sum::<usize>()
+        self.0.levels.iter().map(Level::bytes).sum()
     }
 }
 
@@ -132,25 +123,26 @@ impl Spectra {
     fn new(channels: &[&[f32]], options: ResponseOptions) -> Result<Self, Error> {
         let frames = validate(channels, options)?;
         let _mode = FlushDenormals::enable();
-        // A partition longer than the response only makes the transforms dearer.
-        let block = options.block.min(frames.max(512)).next_power_of_two().max(16);
-        let simd = options.simd;
-        let fft = RealFft::new(simd, block);
-        let mut partitions =
-            dispatch!(simd, V => Partitions::new::<V>(channels, frames, block, &fft));
-        if let Some(decibels) = options.threshold_db {
-            let energies = dispatch!(simd, V => partitions.energies::<V>());
-            let share = 10f64.powf(f64::from(decibels) / 10.0);
-            partitions.kept = threshold::kept_partitions(&energies, share);
+        let ResponseOptions { block, threshold_db, simd } = options;
+        let mut taps = Taps::whole(channels, frames);
+        if let Some(decibels) = threshold_db {
+            taps = taps.cut(10f64.powf(f64::from(decibels) / 10.0));
         }
-        let longest = partitions.kept.iter().copied().max().unwrap_or(0).max(1);
-        let spans = plan::choose(&partitions.kept);
-        let head_taps = spans.first().map_or(longest, |span| span.start);
-        let head = dispatch!(simd, V => Head::new::<V>(&partitions, head_taps));
-        let level = |span| dispatch!(simd, V => Level::new::<V>(&partitions, span));
-        let levels = spans.into_iter().map(level).collect();
-        let frames = frames.min(longest * block);
-        Ok(Self { simd, block, channels: channels.len(), frames, fft, head, levels })
+        // A partition longer than the response only makes the transforms dearer.
+        let block = block.min(frames.max(512)).next_power_of_two().max(MIN_BINS);
+        let level = |span| Level::new(simd, block, span, &taps);
+        let mut levels: Vec<_> = plan::choose(taps.frames, block).into_iter().map(level).collect();
+        if taps.allowance > 0.0 {
+            // A cut in the head would tick in every block.
+            Level::cut_bands(&mut levels[1..], block, taps.allowance);
+            levels.retain(|level| level.span.segments > 0);
+        }
+        let frames =
+            levels.iter().map(|level| level.span.end()).max().unwrap_or(0).min(taps.frames);
+        let middle_taps = channels.iter().filter_map(|taps| taps.get(taps.len() / 2));
+        // The prime brings in the high bits: taps from a 16-bit file have no low ones.
+        let first_block = middle_taps.map(|tap| tap.to_bits() as usize % 65_521).sum();
+        Ok(Self { simd, block, channels: channels.len(), frames, first_block, levels })
     }
 }
 
@@ -166,59 +158,11 @@ fn validate(channels: &[&[f32]], options: ResponseOptions) -> Result<usize, Erro
     let taps = frames as f64 * channels.len() as f64;
     Error::check_range("the number of taps", taps, 1.0..=MAX_TAPS as f64)?;
     for (channel, taps) in channels.iter().enumerate() {
-        if let Some(frame) = taps.iter().position(|tap| !tap.is_finite()) {
+        // A search that can stop early is not vectorised, so it waits until it is needed.
+        let all_finite = taps.iter().fold(true, |all, tap| all & tap.is_finite());
+        if !all_finite && let Some(frame) = taps.iter().position(|tap| !tap.is_finite()) {
             return Err(Error::NonFiniteTap { channel, frame });
         }
     }
     Ok(frames)
-}
-
-impl Partitions {
-    #[inline(always)]
-    fn new<V: Vector>(channels: &[&[f32]], frames: usize, block: usize, fft: &RealFft) -> Self {
-        let (whole, bands) = (frames.div_ceil(block), block / V::LANES);
-        let [mut padded, mut spectrum, mut scratch] = [0; 3].map(|_| Aligned::zeroed(2 * block));
-        let mut rings = Vec::new();
-        for taps in channels {
-            let mut ring = Ring::new(whole, block);
-            for (partition, taps) in taps.chunks(block).enumerate() {
-                padded[..taps.len()].copy_from_slice(taps);
-                padded[taps.len()..block].fill(0.0);
-                fft.forward(&padded, &mut spectrum, &mut scratch);
-                for band in 0..bands {
-                    // Makes up for the gain of the inverse transform.
-                    ring.band_mut::<V>(band)[partition] =
-                        Complex::load(spectrum.view(), band).scaled(1.0 / block as f32);
-                }
-            }
-            rings.push(ring);
-        }
-        Self { channels: rings, kept: vec![whole; bands], whole }
-    }
-
-    #[inline(always)]
-    fn energies<V: Vector>(&self) -> Vec<Vec<f64>> {
-        let mut energies = vec![vec![0.0; self.whole]; self.kept.len()];
-        for ring in &self.channels {
-            for (band, energies) in energies.iter_mut().enumerate() {
-                for (energy, tap) in energies.iter_mut().zip(ring.band::<V>(band)) {
-                    let parts = tap.re.lanes().iter().zip(tap.im.lanes());
-                    let squares =
-                        parts.map(|(&re, &im)| f64::from(re).powi(2) + f64::from(im).powi(2));
-                    *energy += squares.sum::<f64>();
-                }
-            }
-        }
-        energies
-    }
-
-    /// One tap of a band's filter, faded and cut by the threshold.
-    #[inline(always)]
-    pub fn tap<V: Vector>(&self, channel: usize, band: usize, partition: usize) -> Complex<V> {
-        if partition >= self.kept[band] {
-            return Complex::zero();
-        }
-        let gain = threshold::fade(partition, self.kept[band], self.whole);
-        self.channels[channel].band(band)[partition].scaled(gain)
-    }
 }

@@ -1,70 +1,98 @@
-//! Cuts each band of a response short where it has died away.
+//! Cuts a response short where it has died away: first all of it, then band by band.
 
-/// Partitions over which a cut band fades out.
-const FADE: usize = 4;
+use crate::fft::BANDS;
 
-/// The gain of `partition` in a band of `whole` partitions that keeps only `kept`.
-pub(super) fn fade(partition: usize, kept: usize, whole: usize) -> f32 {
-    if kept == whole {
-        return 1.0;
-    }
-    let steps = FADE.min(kept / 4) + 1;
-    (kept.saturating_sub(partition) as f32 / steps as f32).min(1.0)
+/// The most frames over which a cut response fades out.
+const FADE: usize = 1_024;
+/// The end is found to this many frames.
+const STEP: usize = 64;
+/// How much of the allowed loss goes on the end. The bands get what that leaves.
+const SHARE_OF_END: f64 = 0.5;
+
+/// A response's taps, up to where it is cut.
+pub(crate) struct Taps<'a> {
+    channels: &'a [&'a [f32]],
+    pub frames: usize,
+    fade: usize,
+    /// The energy that may still be lost.
+    pub allowance: f64,
 }
 
-/// How many partitions each band keeps, so that the fewest remain and the energy of what changes,
-/// fades included, is at most `share` of the whole. `energies` is by band, then by partition.
-pub(super) fn kept_partitions(energies: &[Vec<f64>], share: f64) -> Vec<usize> {
-    let budget = share * energies.iter().flatten().sum::<f64>();
-    // A band's bins alternate with those of its mirror image. Cutting one without the other
-    // would fold the block over in time, so they are cut as a pair.
-    let bands = energies.len();
-    let pair = |band: usize| {
-        let mirror = &energies[bands - 1 - band];
-        let weight = click_weight((band as f64 + 0.5) / bands as f64);
-        let both = energies[band].iter().zip(mirror).map(|(a, b)| weight * (a + b));
-        losses_by_length(&both.collect::<Vec<_>>())
-    };
-    let losses: Vec<Vec<f64>> = (0..bands.div_ceil(2)).map(pair).collect();
-    // At the best cut, one more partition saves the same energy in every band. Find that price.
-    let cut_at = |price: f64| -> Vec<usize> {
-        let cheapest = |losses: &Vec<f64>| {
-            let costs =
-                losses.iter().enumerate().map(|(kept, loss)| (loss + price * kept as f64, kept));
-            costs.fold((f64::INFINITY, 0), |best, next| if next.0 < best.0 { next } else { best }).1
-        };
-        losses.iter().map(cheapest).collect()
-    };
-    let mut best = cut_at(0.0);
-    let (mut low, mut high) = (budget * 1e-9, budget);
-    for _ in 0..14 {
-        let price = (low * high).sqrt();
-        let kept = cut_at(price);
-        if kept.iter().zip(&losses).map(|(&kept, losses)| losses[kept]).sum::<f64>() <= budget {
-            (low, best) = (price, kept);
-        } else {
-            high = price;
+impl<'a> Taps<'a> {
+    pub fn whole(channels: &'a [&'a [f32]], frames: usize) -> Self {
+        Self { channels, frames, fade: 0, allowance: 0.0 }
+    }
+
+    /// Ends them early, given that `share` of their energy may be lost in all.
+    pub fn cut(self, share: f64) -> Self {
+        let mut energies = vec![0.0; self.frames.div_ceil(STEP)];
+        for taps in self.channels {
+            energies.iter_mut().zip(taps.chunks(STEP)).for_each(|(sum, taps)| *sum += energy(taps));
+        }
+        let allowance = share * energies.iter().sum::<f64>();
+        let mut lost = 0.0;
+        while let Some(last) = energies.pop_if(|last| lost + *last <= SHARE_OF_END * allowance) {
+            lost += last;
+        }
+        let intact = (energies.len() * STEP).max(1);
+        let fade = FADE.min(intact / 4);
+        match intact + fade < self.frames {
+            true => Self { frames: intact + fade, fade, allowance: allowance - lost, ..self },
+            false => Self { allowance, ..self },
         }
     }
-    (0..bands).map(|band| best[band.min(bands - 1 - band)]).collect()
-}
 
-/// How many times over a loss counts at `frequency`, a share of the rate. A block's edges spread a
-/// low note upwards, falling by 6 dB an octave, and what a cut takes from that is heard as ticks.
-fn click_weight(frequency: f64) -> f64 {
-    1.0 + (0.7 / frequency).powi(2)
-}
-
-/// The energy lost by keeping 0, 1, 2 and so on of a band's partitions.
-fn losses_by_length(energies: &[f64]) -> Vec<f64> {
-    let mut losses = vec![0.0; energies.len() + 1];
-    let mut dropped = 0.0;
-    for kept in (0..energies.len()).rev() {
-        dropped += energies[kept];
-        let faded = (kept.saturating_sub(FADE)..kept).map(|partition| {
-            energies[partition] * f64::from(1.0 - fade(partition, kept, energies.len())).powi(2)
-        });
-        losses[kept] = dropped + faded.sum::<f64>();
+    pub fn channels(&self) -> usize {
+        self.channels.len()
     }
-    losses
+
+    /// Writes a channel's taps from `first` on, times `gain`. Past their end they are zero.
+    pub fn read(&self, channel: usize, first: usize, gain: f32, samples: &mut [f32]) {
+        let taps = self.channels[channel];
+        let taps = taps.get(first..taps.len().min(self.frames)).unwrap_or_default();
+        samples.iter_mut().zip(taps).for_each(|(sample, tap)| *sample = tap * gain);
+        samples.iter_mut().skip(taps.len()).for_each(|sample| *sample = 0.0);
+        for frame in (self.frames - self.fade).max(first)..self.frames.min(first + samples.len()) {
+            samples[frame - first] *= (self.frames - frame) as f32 / self.fade as f32;
+        }
+    }
+}
+
+fn energy(taps: &[f32]) -> f64 {
+    let mut sums = [0.0; 8];
+    for taps in taps.chunks(sums.len()) {
+        sums.iter_mut().zip(taps).for_each(|(sum, &tap)| *sum += f64::from(tap).powi(2));
+    }
+    sums.iter().sum()
+}
+
+/// One segment of one band.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub energy: f64,
+    pub frames: usize,
+}
+
+/// How many of its pieces each band keeps. The quietest ends go, up to one unit of energy.
+pub(super) fn kept_pieces(mut bands: [Vec<Piece>; BANDS]) -> [usize; BANDS] {
+    let mut allowance = 1.0;
+    loop {
+        let ends = (0..BANDS).filter_map(|band| {
+            let Piece { energy, frames } = *bands[band].last()?;
+            let loss = energy * click_weight(band);
+            (loss <= allowance).then_some((band, loss, loss / frames as f64))
+        });
+        let Some((band, loss, _)) = ends.min_by(|a, b| a.2.total_cmp(&b.2)) else {
+            return bands.map(|pieces| pieces.len());
+        };
+        bands[band].pop();
+        allowance -= loss;
+    }
+}
+
+/// How many times over a loss counts in a band. A period's edges spread a low note upwards,
+/// falling by 6 dB an octave, and what a cut takes from that is heard as ticks.
+fn click_weight(band: usize) -> f64 {
+    let frequency = (band as f64 + 0.5) / (2 * BANDS) as f64;
+    1.0 + (0.25 / frequency).powi(2)
 }

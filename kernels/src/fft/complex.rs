@@ -30,23 +30,6 @@ impl<V: Vector> Complex<V> {
         Self { re: V::splat(value.re), im: V::splat(value.im) }
     }
 
-    /// Vector number `index` of a spectrum that holds all its real parts first.
-    #[inline(always)]
-    pub fn load(spectrum: &[V], index: usize) -> Self {
-        Self { re: spectrum[index], im: spectrum[spectrum.len() / 2 + index] }
-    }
-
-    #[inline(always)]
-    pub fn store(self, spectrum: &mut [V], index: usize) {
-        spectrum[index] = self.re;
-        spectrum[spectrum.len() / 2 + index] = self.im;
-    }
-
-    #[inline(always)]
-    pub fn scaled(self, gain: f32) -> Self {
-        Self { re: self.re * V::splat(gain), im: self.im * V::splat(gain) }
-    }
-
     /// `self * factor + sum`.
     #[inline(always)]
     pub fn mul_add(self, factor: Self, sum: Self) -> Self {

@@ -1,11 +1,15 @@
-//! The transform of two blocks of samples into one spectrum.
+//! The transform of two stretches of samples into one spectrum, pass by pass.
 
-use super::{Complex, Vertical};
+use std::ops::Range;
+
+use super::butterfly::{Butterfly, root_turns};
+use super::tile::{Tile, TileFft};
+use super::{Complex, Places, TILE_VECTORS};
 use crate::Simd;
 use crate::buffer::Aligned;
-use crate::simd::{MAX_LANES, Vector};
+use crate::simd::Vector;
 
-/// Takes `2 * bins` real samples to `bins` complex values.
+/// Takes `2 * bins` real samples to `bins` complex values, and back, in a *column* of as many.
 ///
 /// A real polynomial modulo `x^(2 bins) + 1` is fixed by its residue modulo `x^bins - i`, whose
 /// real part is the first half of the samples and whose imaginary part is the second. So real
@@ -14,121 +18,256 @@ use crate::simd::{MAX_LANES, Vector};
 /// sample rate; those past Nyquist stand for their mirror images.
 #[derive(Debug)]
 pub(crate) struct RealFft {
-    simd: Simd,
-    /// Down the vectors first, then, after a transpose, across what were the lanes.
-    down: Vertical,
-    across: Vertical,
-    /// Turns each row's residue into a cyclic one, so that all rows share `across`.
-    twists: Aligned,
+    /// No wider than lets the bins fill a tile.
+    pub simd: Simd,
+    pub bins: usize,
+    /// Of the first pass. All later ones are radix 4.
+    radix: usize,
+    /// Where there are `n` residues, they are numbered `n..2 * n`.
+    butterflies: Vec<Butterfly>,
+    tiles: Vec<TileFft>,
+}
+
+/// A stage on the way to a spectrum and back.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pass {
+    /// From the samples, through the first butterflies, into the column.
+    Gather,
+    Split {
+        residue: usize,
+    },
+    Forward {
+        tile: usize,
+    },
+    /// The caller's turn, with the tile's spectrum.
+    Multiply {
+        tile: usize,
+    },
+    Inverse {
+        tile: usize,
+    },
+    Join {
+        residue: usize,
+    },
+    /// From the column, through the last butterflies, to the second half of the samples.
+    Scatter,
 }
 
 impl RealFft {
-    /// `bins` is a power of two from 16 up.
+    /// `bins` is a power of two from [`MIN_BINS`](super::MIN_BINS) up.
     pub fn new(simd: Simd, bins: usize) -> Self {
-        let simd = simd.at_most(bins.isqrt());
+        let simd = simd.at_most(bins / TILE_VECTORS);
         let lanes = simd.lanes();
-        let mut twists = Aligned::zeroed(2 * bins);
-        for (row, twists) in twists.chunks_exact_mut(2 * lanes).enumerate() {
-            for lane in 0..lanes {
-                let twist = Complex::unit((row as f64 + 0.25) * lane as f64 / bins as f64);
-                (twists[lane], twists[lanes + lane]) = (twist.re, twist.im);
+        let tiles = bins / (lanes * TILE_VECTORS);
+        let first_radix = if tiles.ilog2() % 2 == 1 { 2 } else { tiles.min(4) };
+        let mut butterflies = vec![Butterfly::default(); tiles.max(2)];
+        let (mut residues, mut radix) = (vec![0.25], first_radix);
+        while residues.len() < tiles {
+            for (butterfly, &turns) in butterflies[residues.len()..].iter_mut().zip(&residues) {
+                *butterfly = Butterfly::new(turns, radix);
             }
+            let roots = |turns| (0..radix).map(move |root| root_turns(turns, radix, root));
+            residues = residues.into_iter().flat_map(roots).collect();
+            radix = 4;
         }
-        let (down, across) = (Vertical::new(bins / lanes, 0.25), Vertical::new(lanes, 0.0));
-        Self { simd, down, across, twists }
+        let tiles = residues.into_iter().map(|turns| TileFft::new(turns, lanes)).collect();
+        Self { simd, bins, radix: first_radix, butterflies, tiles }
     }
 
-    /// All three hold `2 * bins` floats; the spectrum gets its real parts first.
-    pub fn forward(&self, samples: &Aligned, spectrum: &mut Aligned, scratch: &mut Aligned) {
-        dispatch!(self.simd, V => {
-            self.forward_with::<V>(samples.view(), spectrum.view_mut(), scratch.view_mut())
-        });
+    pub fn tiles(&self) -> usize {
+        self.tiles.len()
     }
 
-    /// Gives the second half of the samples, times `bins`.
-    pub fn inverse(&self, spectrum: &Aligned, samples: &mut Aligned, scratch: &mut Aligned) {
-        dispatch!(self.simd, V => {
-            self.inverse_with::<V>(spectrum.view(), samples.view_mut(), scratch.view_mut())
+    /// Every pass, depth first, so that a residue is finished while it is in the cache.
+    pub fn passes(&self) -> Vec<Pass> {
+        let mut passes = vec![Pass::Gather];
+        (self.radix..2 * self.radix).for_each(|residue| self.add_passes(residue, &mut passes));
+        passes.push(Pass::Scatter);
+        passes
+    }
+
+    fn add_passes(&self, residue: usize, passes: &mut Vec<Pass>) {
+        if let Some(tile) = residue.checked_sub(self.tiles()) {
+            let both_ways =
+                [Pass::Forward { tile }, Pass::Multiply { tile }, Pass::Inverse { tile }];
+            return passes.extend(both_ways);
+        }
+        passes.push(Pass::Split { residue });
+        (4 * residue..4 * residue + 4).for_each(|part| self.add_passes(part, passes));
+        passes.push(Pass::Join { residue });
+    }
+
+    /// How many vectors a pass covers, and in how many butterflies, which can be run in any order.
+    pub fn extent(&self, pass: Pass) -> (usize, usize) {
+        let (residue, radix) = match pass {
+            Pass::Gather | Pass::Scatter => (1, self.radix),
+            Pass::Split { residue } | Pass::Join { residue } => (residue, 4),
+            _ => return (TILE_VECTORS, 1),
+        };
+        let vectors = self.vectors_of(residue).len();
+        (vectors, vectors / radix)
+    }
+
+    #[inline(always)]
+    fn vectors_of(&self, residue: usize) -> Range<usize> {
+        let depth = residue.ilog2();
+        let len = (self.tiles() * TILE_VECTORS) >> depth;
+        let start = (residue - (1 << depth)) * len;
+        start..start + len
+    }
+
+    /// Each half of the samples starts on a cache line.
+    pub fn gather(&self, halves: [&[f32]; 2], column: &mut Aligned, butterflies: Range<usize>) {
+        dispatch!(self.simd, V => match self.radix {
+            1 => self.gather_by::<V>(1, halves, column.view_mut(), butterflies),
+            2 => self.gather_by::<V>(2, halves, column.view_mut(), butterflies),
+            _ => self.gather_by::<V>(4, halves, column.view_mut(), butterflies),
         });
     }
 
     #[inline(always)]
-    fn forward_with<V: Vector>(&self, samples: &[V], spectrum: &mut [V], rows: &mut [Complex<V>]) {
-        for (index, row) in rows.iter_mut().enumerate() {
-            *row = Complex::load(samples, index);
-        }
-        self.down.forward(rows);
-        let tiles = rows.len() / V::LANES;
-        let mut tile = [Complex::zero(); MAX_LANES];
-        let mut turned = tile;
-        for index in 0..tiles {
-            let positions = &self.down.positions[index * V::LANES..][..V::LANES];
-            let twists = &self.twists.view()[index * V::LANES..][..V::LANES];
-            for row in 0..V::LANES {
-                tile[row] = rows[positions[row]] * twists[row];
+    fn gather_by<V: Vector>(
+        &self,
+        radix: usize,
+        [re, im]: [&[f32]; 2],
+        column: &mut [Complex<V>],
+        butterflies: Range<usize>,
+    ) {
+        let (re, im): (&[V], &[V]) = (bytemuck::cast_slice(re), bytemuck::cast_slice(im));
+        let (butterfly, stride) = (self.butterflies[1], column.len() / radix);
+        assert!(butterflies.end <= stride && re.len() == column.len() && im.len() == re.len());
+        for j in butterflies {
+            let mut x = [Complex::zero(); 4];
+            for k in 0..radix {
+                x[k] = Complex { re: re[j + k * stride], im: im[j + k * stride] };
             }
-            transpose(&tile, &mut turned);
-            self.across.forward(&mut turned[..V::LANES]);
-            for (k, &position) in self.across.positions[..V::LANES].iter().enumerate() {
-                turned[position % MAX_LANES].store(spectrum, k * tiles + index);
+            x = butterfly.apply::<V, false>(radix, x);
+            for k in 0..radix {
+                column[j + k * stride] = x[k];
             }
         }
+    }
+
+    /// Splits a residue or, as the `INVERSE`, joins it.
+    pub fn split<const INVERSE: bool>(
+        &self,
+        residue: usize,
+        column: &mut Aligned,
+        butterflies: Range<usize>,
+    ) {
+        dispatch!(self.simd, V => {
+            let points = &mut column.view_mut()[self.vectors_of(residue)];
+            let (butterfly, stride) = (self.butterflies[residue], points.len() / 4);
+            assert!(butterflies.end <= stride);
+            for j in butterflies {
+                butterfly.apply_in_place::<V, INVERSE>(4, points, (j, stride));
+            }
+        });
+    }
+
+    /// Finishes a tile, and writes its bands to their `places` in `spectra`.
+    pub fn forward(
+        &self,
+        tile: usize,
+        column: &mut Aligned,
+        spectra: &mut Aligned,
+        places: Places,
+    ) {
+        dispatch!(self.simd, V => {
+            self.tiles[tile].forward::<V>(&mut column.view_mut()[tile], spectra.view_mut(), &places)
+        });
+    }
+
+    /// Takes back a [`Spectrum`](super::Spectrum) that was put in the tile's place.
+    pub fn inverse(&self, tile: usize, column: &mut Aligned) {
+        dispatch!(self.simd, V => self.tiles[tile].inverse(&mut column.view_mut::<Tile<V>>()[tile]));
+    }
+
+    /// The samples start on a cache line, and come out `bins` times too large.
+    pub fn scatter(&self, column: &Aligned, samples: &mut [f32], butterflies: Range<usize>) {
+        dispatch!(self.simd, V => match self.radix {
+            1 => self.scatter_by::<V>(1, column.view(), samples, butterflies),
+            2 => self.scatter_by::<V>(2, column.view(), samples, butterflies),
+            _ => self.scatter_by::<V>(4, column.view(), samples, butterflies),
+        });
     }
 
     #[inline(always)]
-    fn inverse_with<V: Vector>(&self, spectrum: &[V], samples: &mut [V], rows: &mut [Complex<V>]) {
-        let tiles = rows.len() / V::LANES;
-        let mut tile = [Complex::zero(); MAX_LANES];
-        let mut turned = tile;
-        for index in 0..tiles {
-            for (k, &position) in self.across.positions[..V::LANES].iter().enumerate() {
-                turned[position % MAX_LANES] = Complex::load(spectrum, k * tiles + index);
+    fn scatter_by<V: Vector>(
+        &self,
+        radix: usize,
+        column: &[Complex<V>],
+        samples: &mut [f32],
+        butterflies: Range<usize>,
+    ) {
+        let samples: &mut [V] = bytemuck::cast_slice_mut(samples);
+        let (butterfly, stride) = (self.butterflies[1], column.len() / radix);
+        assert!(butterflies.end <= stride && samples.len() == column.len());
+        for j in butterflies {
+            let mut x = [Complex::zero(); 4];
+            for k in 0..radix {
+                x[k] = column[j + k * stride];
             }
-            self.across.inverse(&mut turned[..V::LANES]);
-            transpose(&turned, &mut tile);
-            let positions = &self.down.positions[index * V::LANES..][..V::LANES];
-            let twists = &self.twists.view()[index * V::LANES..][..V::LANES];
-            for row in 0..V::LANES {
-                rows[positions[row]] = tile[row].mul_conjugate(twists[row]);
+            x = butterfly.apply::<V, true>(radix, x);
+            for k in 0..radix {
+                samples[j + k * stride] = x[k].im;
             }
-        }
-        self.down.inverse(rows);
-        for (sample, row) in samples.iter_mut().zip(rows) {
-            *sample = row.im;
         }
     }
-}
 
-#[inline(always)]
-fn transpose<V: Vector>(rows: &[Complex<V>; MAX_LANES], columns: &mut [Complex<V>; MAX_LANES]) {
-    let rows: &[f32] = bytemuck::cast_slice(rows);
-    for first in (0..V::LANES).step_by(4) {
-        let re = V::columns(&rows[first..], 2 * V::LANES);
-        let im = V::columns(&rows[V::LANES + first..], 2 * V::LANES);
-        for k in 0..4 {
-            columns[first + k] = Complex { re: re[k], im: im[k] };
+    /// The whole way [`forward`](Self::forward) at once, given the places for each tile.
+    pub fn transform(
+        &self,
+        halves: [&[f32]; 2],
+        column: &mut Aligned,
+        spectra: &mut Aligned,
+        places: impl Fn(usize) -> Places,
+    ) {
+        for pass in self.passes() {
+            let butterflies = 0..self.extent(pass).1;
+            match pass {
+                Pass::Gather => self.gather(halves, column, butterflies),
+                Pass::Split { residue } => self.split::<false>(residue, column, butterflies),
+                Pass::Forward { tile } => self.forward(tile, column, spectra, places(tile)),
+                _ => {}
+            }
         }
+    }
+
+    pub fn new_column(&self) -> Aligned {
+        Aligned::zeroed(2 * self.bins)
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::fft::BANDS;
 
+    /// A delay of one sample turns each bin by its own frequency, which so names the bin.
     #[test]
-    fn an_impulse_has_the_phase_of_its_delay_in_every_bin() {
+    fn every_bin_appears_once_and_in_its_band() {
         for simd in Simd::available() {
-            for bins in [16, 32, 64, 128, 256, 512, 2048] {
-                let delay = bins + 3;
-                let [mut samples, mut spectrum, mut scratch] =
-                    [0; 3].map(|_| Aligned::zeroed(2 * bins));
-                samples[delay] = 1.0;
-                RealFft::new(simd, bins).forward(&samples, &mut spectrum, &mut scratch);
-                for k in 0..bins {
-                    let expected = Complex::unit(delay as f64 * (k as f64 + 0.25) / bins as f64);
-                    let error = (spectrum[k] - expected.re).hypot(spectrum[bins + k] - expected.im);
-                    assert!(error < 1e-6, "{simd}, bin {k} of {bins}: off by {error}");
+            for bins in [64, 128, 256, 512, 1_024, 2_048, 8_192] {
+                let fft = RealFft::new(simd, bins);
+                let (lanes, mut seen) = (fft.simd.lanes(), vec![false; bins]);
+                let mut samples = fft.new_column();
+                samples[1] = 1.0;
+                let halves = [&samples[..bins], &samples[bins..]];
+                let mut spectrum = fft.new_column();
+                let places = |tile| std::array::from_fn(|band| Some(tile * BANDS + band));
+                fft.transform(halves, &mut fft.new_column(), &mut spectrum, places);
+                for (vector, parts) in spectrum.chunks(2 * lanes).enumerate() {
+                    for (&re, &im) in parts.iter().zip(&parts[lanes..]) {
+                        let turns = f64::from(im.atan2(re)) / std::f64::consts::TAU;
+                        let bin = (turns.rem_euclid(1.0) * bins as f64) as usize;
+                        let exact = Complex::unit((bin as f64 + 0.25) / bins as f64);
+                        assert!((re - exact.re).hypot(im - exact.im) < 1e-6, "{simd} {bins}");
+                        assert_eq!((turns.abs() * 2.0 * BANDS as f64) as usize, vector / 4 % BANDS);
+                        seen[bin] = true;
+                    }
                 }
+                assert!(seen.iter().all(|&seen| seen), "{simd} {bins}");
             }
         }
     }

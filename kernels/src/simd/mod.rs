@@ -26,6 +26,7 @@ pub use denormals::FlushDenormals;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 pub(crate) use dispatched::{Dispatched, InstructionSet};
 pub use prefetch::prefetch;
+pub(crate) use prefetch::prefetch_ahead;
 pub(crate) use scalar::Scalar;
 pub(crate) use vector::{MAX_LANES, Stretches, Vector, update, update_from};
 
@@ -83,6 +84,7 @@ macro_rules! dispatch {
             #[inline(always)]
             || {
                 type $V = $crate::simd::Dispatched<$set>;
+                $crate::simd::align_stack();
                 $body
             },
         ))
@@ -94,6 +96,14 @@ macro_rules! dispatch {
 #[inline(always)]
 pub(crate) fn once<R, F: FnOnce() -> R>(body: F) -> F {
     body
+}
+
+/// Makes the compiler align the caller's stack frame to a cache line. It does not do so for spilled
+/// registers alone, and a spill across two lines takes twice as long.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+#[inline(always)]
+pub(crate) fn align_stack() {
+    std::hint::black_box(&mut std::mem::MaybeUninit::<wide::f32x16>::uninit());
 }
 
 impl Simd {

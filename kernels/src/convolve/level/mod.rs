@@ -1,82 +1,60 @@
-//! A stretch of each band's filter, applied by overlap-save along block time.
+//! A stretch of the response, applied by overlap-save with partitions of one size.
 //!
-//! Once in a period, a band takes its *turn*: it transforms its last two periods of input, pushes
-//! that onto a delay line, sums the line's products with the transformed segments of the filter,
-//! transforms back, and adds one period of results to the output that is to come.
+//! Once in a period, a level takes its *turn*: it transforms the last two periods of input, sums
+//! the products of that and earlier spectra with the segments of its filter, and transforms one
+//! period of output back.
 
+mod filter;
+mod line;
 mod schedule;
+mod sums;
 mod turn;
 
+use std::array;
+
 use super::plan::Span;
-use super::response::Partitions;
-use crate::buffer::Aligned;
-use crate::fft::{Complex, Vertical};
-use crate::simd::Vector;
+use super::threshold::{self, Piece, Taps};
+use crate::Simd;
+use crate::fft::RealFft;
+use filter::Filter;
 use schedule::Schedule;
 pub(super) use turn::LevelState;
 
-/// Four points of a transform, as its last butterfly leaves them. Spectra are stored by leaf and
-/// then by segment, so that a turn reads straight through memory.
-type Leaf<V> = [Complex<V>; 4];
-
 pub(super) struct Level {
     pub span: Span,
-    fft: Vertical,
+    fft: RealFft,
+    filter: Filter,
     schedule: Schedule,
-    bands: Vec<Band>,
-    /// The transformed segments of each channel.
-    filters: Vec<Aligned>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Band {
-    segments: usize,
-    /// Where its leaves start, in a filter and in a delay line alike.
-    offset: usize,
 }
 
 impl Level {
-    #[inline(always)]
-    pub fn new<V: Vector>(partitions: &Partitions, span: Span) -> Self {
-        let (points, leaves) = (2 * span.period, span.period / 2);
-        let schedule = Schedule::new(span, partitions.kept.len());
-        let mut bands = vec![Band::default(); partitions.kept.len()];
-        let mut offset = 0;
-        for band in schedule.bands_in_order() {
-            bands[band] = Band { segments: span.segments_of(partitions.kept[band]), offset };
-            offset += bands[band].segments * leaves;
-        }
-
-        let fft = Vertical::new(points, 0.0);
-        let mut column = vec![Complex::<V>::zero(); points];
-        let mut filters = Vec::new();
-        for channel in 0..partitions.channels.len() {
-            let mut filter = Aligned::zeroed(offset * size_of::<Leaf<V>>() / size_of::<f32>());
-            for (band, &Band { segments, offset }) in bands.iter().enumerate() {
-                for segment in 0..segments {
-                    let first = span.start + segment * span.period;
-                    for tap in 0..span.period {
-                        let value = partitions.tap(channel, band, first + tap);
-                        column[tap] = value.scaled(1.0 / points as f32);
-                    }
-                    column[span.period..].fill(Complex::zero());
-                    fft.forward(&mut column);
-                    for (leaf, &values) in column.as_chunks().0.iter().enumerate() {
-                        filter.view_mut::<Leaf<V>>()[offset + leaf * segments + segment] = values;
-                    }
-                }
-            }
-            filters.push(filter);
-        }
-        Self { span, fft, schedule, bands, filters }
+    pub fn new(simd: Simd, block: usize, span: Span, taps: &Taps) -> Self {
+        let fft = RealFft::new(simd, span.period);
+        let filter = Filter::new(&fft, span, taps);
+        let schedule = Schedule::new(&fft, &filter.layout, span.period / block);
+        Self { span, fft, filter, schedule }
     }
 
-    /// How many past blocks of input it reads.
-    pub fn history_blocks(&self) -> usize {
-        2 * self.span.period + self.schedule.turn_blocks
+    /// Ends each band of `levels` early, at a loss of up to `allowance` in energy.
+    pub fn cut_bands(levels: &mut [Self], block: usize, allowance: f64) {
+        let pieces = |level: &Self, band| {
+            let Self { fft, filter, span, .. } = level;
+            let energies = dispatch!(fft.simd, V => filter.energies::<V>(fft, band, allowance));
+            let frames = span.period;
+            energies.into_iter().map(move |energy| Piece { energy, frames })
+        };
+        let band = |band| levels.iter().flat_map(|level| pieces(level, band)).collect();
+        let mut left = threshold::kept_pieces(array::from_fn(band));
+        for Self { span, fft, filter, schedule } in levels {
+            let kept = left.map(|left| left.min(span.segments));
+            left = left.map(|left| left.saturating_sub(span.segments));
+            span.segments = kept.into_iter().max().unwrap_or(0);
+            filter.cut(fft, kept);
+            *schedule = Schedule::new(fft, &filter.layout, span.period / block);
+        }
     }
 
     pub fn bytes(&self) -> usize {
-        self.filters.iter().map(|filter| size_of_val(&**filter)).sum()
+        self.filter.bytes()
     }
 }

@@ -1,94 +1,82 @@
-//! Spreads a level's work evenly over its period.
-//!
-//! With many bands, several take a whole turn in each block. With few, one turn is cut into
-//! slices that take several blocks.
+//! Cuts a level's turn into one equal slice for each block of its period.
 
-use std::iter::{StepBy, successors};
 use std::ops::Range;
 
-use crate::convolve::plan::{Span, turn_blocks};
-use crate::fft::first_radix;
+use super::filter::Layout;
+use crate::fft::{BAND_VECTORS, BANDS, Pass, RealFft};
 
-/// One pass over the points of a turn.
+// Rough times for one vector of bins. Work that reaches out to memory is the dear kind.
+const OUTER_PASS_COST: f64 = 1.3;
+const INNER_PASS_COST: f64 = 0.8;
+const FORWARD_COST: f64 = 5.0;
+const MULTIPLY_COST: f64 = 2.0;
+const SWEEP_COST_PER_SEGMENT: f64 = 0.65;
+const INVERSE_COST: f64 = 3.0;
+
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Pass {
-    /// Reads the input's history, through the first butterflies.
-    Gather,
-    Forward {
-        residues: usize,
-    },
-    /// The last butterflies, the products, and the first inverse butterflies.
-    Multiply,
-    Inverse {
-        residues: usize,
-    },
-    /// Adds to the coming output, through the last inverse butterflies.
-    Scatter,
+pub(super) enum Work {
+    Pass(Pass),
+    Sweep { tile: usize },
 }
 
+/// Some of the butterflies of a pass, or some of the vectors of a sweep.
 #[derive(Clone, Debug)]
-pub(super) struct Slice {
-    pub pass: Pass,
-    pub butterflies: Range<usize>,
+pub(super) struct Step {
+    pub work: Work,
+    pub parts: Range<usize>,
 }
 
 pub(super) struct Schedule {
-    pub turn_blocks: usize,
-    period: usize,
-    bands: usize,
-    /// The work in each block of a turn.
-    slices: Vec<Vec<Slice>>,
+    steps: Vec<Step>,
+    /// Where each block's steps start, and where the last block's end.
+    starts: Vec<usize>,
 }
 
 impl Schedule {
-    pub fn new(span: Span, bands: usize) -> Self {
-        let points = 2 * span.period;
-        let radix = first_radix(points);
-        let inner: Vec<usize> =
-            successors(Some(radix), |n| Some(n * 4)).take_while(|&n| n < points / 4).collect();
-        // Weights are rough times: passes that reach out to memory are the dear ones.
-        let mut passes = vec![(Pass::Gather, points / radix, 3)];
-        passes.extend(inner.iter().map(|&residues| (Pass::Forward { residues }, points / 4, 1)));
-        passes.push((Pass::Multiply, points / 4, 2 + 3 * span.segments));
-        passes.extend(
-            inner.iter().rev().map(|&residues| (Pass::Inverse { residues }, points / 4, 1)),
-        );
-        passes.push((Pass::Scatter, points / radix, 2));
-
-        let turn_blocks = turn_blocks(span.period, bands);
-        let total: usize = passes.iter().map(|&(_, _, weight)| weight).sum();
-        let slices_of = |block: usize| {
-            let mut before = 0;
-            let slice = |&(pass, butterflies, weight): &(Pass, usize, usize)| {
-                let done_by = |block: usize| {
-                    let progress = (block * total) as f64 / turn_blocks as f64 - before as f64;
-                    ((progress / weight as f64).clamp(0.0, 1.0) * butterflies as f64) as usize
-                };
-                let butterflies = done_by(block)..done_by(block + 1);
-                before += weight;
-                (!butterflies.is_empty()).then_some(Slice { pass, butterflies })
+    pub fn new(fft: &RealFft, layout: &Layout, blocks: usize) -> Self {
+        let segments = layout.segments_per_tile() as f64 / BANDS as f64;
+        // Each piece of work, how many parts it has, and what each costs.
+        let mut turn = Vec::new();
+        for pass in fft.passes() {
+            let (vectors, parts) = fft.extent(pass);
+            let cost = match pass {
+                Pass::Gather | Pass::Scatter => OUTER_PASS_COST,
+                Pass::Split { .. } | Pass::Join { .. } => INNER_PASS_COST,
+                Pass::Forward { .. } => FORWARD_COST,
+                Pass::Multiply { .. } => MULTIPLY_COST,
+                Pass::Inverse { .. } => INVERSE_COST,
             };
-            passes.iter().filter_map(slice).collect()
-        };
-        let slices = (0..turn_blocks).map(slices_of).collect();
-        Self { turn_blocks, period: span.period, bands, slices }
+            turn.push((Work::Pass(pass), parts, cost * (vectors / parts) as f64));
+            if let Pass::Multiply { tile } = pass
+                && layout.sweeps()
+            {
+                let cost = SWEEP_COST_PER_SEGMENT * segments * (vectors / BAND_VECTORS) as f64;
+                turn.push((Work::Sweep { tile }, BAND_VECTORS, cost));
+            }
+        }
+        let total: f64 = turn.iter().map(|&(_, parts, cost)| parts as f64 * cost).sum();
+
+        let (mut steps, mut starts, mut spent) = (Vec::new(), vec![0], 0.0);
+        for (work, parts, cost) in turn {
+            let mut done = 0;
+            while done < parts {
+                let left = total * starts.len() as f64 / blocks as f64 - spent;
+                let fitting = ((left / cost).round() as usize).min(parts - done);
+                if fitting == 0 {
+                    starts.push(steps.len());
+                    continue;
+                }
+                steps.push(Step { work, parts: done..done + fitting });
+                done += fitting;
+                spent += fitting as f64 * cost;
+            }
+        }
+        starts.resize(blocks + 1, steps.len());
+        Self { steps, starts }
     }
 
-    /// The bands at work in block `phase` of the period. They are far apart in frequency, which
-    /// evens out the lengths that a threshold leaves.
-    #[inline(always)]
-    pub fn bands_at(&self, phase: usize) -> StepBy<Range<usize>> {
-        (phase >> self.turn_blocks.trailing_zeros()..self.bands).step_by(self.period)
-    }
-
-    /// How far into their turn those bands are, and what they do.
-    #[inline(always)]
-    pub fn work_at(&self, phase: usize) -> (usize, &[Slice]) {
-        let block = phase & (self.turn_blocks - 1);
-        (block, &self.slices[block])
-    }
-
-    pub fn bands_in_order(&self) -> impl Iterator<Item = usize> {
-        (0..self.period).step_by(self.turn_blocks).flat_map(|phase| self.bands_at(phase))
+    /// The work in one block of the period.
+    pub fn steps(&self, block: usize) -> &[Step] {
+        &self.steps[self.starts[block]..self.starts[block + 1]]
     }
 }

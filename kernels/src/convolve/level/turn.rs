@@ -1,236 +1,172 @@
-//! One convolver's side of a level: its delay lines, and the passes of a turn.
+//! One convolver's side of a level, and the steps of a turn.
 
 use std::ops::Range;
 
-use super::schedule::{Pass, Slice};
-use super::{Band, Leaf, Level};
+use super::Level;
+use super::line::{DelayLine, SWEEP_TURNS};
+use super::schedule::{Step, Work};
+use super::sums::{Sums, Task};
 use crate::buffer::Aligned;
-use crate::convolve::convolver::{Input, Output};
-use crate::convolve::ring::wrap;
-use crate::convolve::routing::Source;
-use crate::fft::{Complex, dft, first_radix, inverse_dft};
-use crate::simd::Vector;
+use crate::convolve::history::History;
+use crate::convolve::routing::Wiring;
+use crate::fft::Pass;
 
 #[derive(Clone, Debug)]
 pub(crate) struct LevelState {
-    /// The current block's place in the period.
-    phase: usize,
-    /// The delay lines of each input.
-    lines: Vec<Lines>,
-    /// The points in flight: those of each input until the products, then those of each output.
+    lines: Vec<DelayLine>,
+    /// The transforms in flight. Tile by tile, an output's takes the place of an input's.
     columns: Vec<Aligned>,
+    outputs: Vec<Output>,
+    /// Modulo [`SWEEP_TURNS`]. Odd turns write the second half of each output's samples.
+    turn: usize,
 }
 
 #[derive(Clone, Debug)]
-struct Lines {
-    spectra: Aligned,
-    bands: Vec<Line>,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Line {
-    newest: usize,
-    /// Bit `n` is set if the spectrum of `n` turns ago has sound. The others are never touched.
-    sounding: u64,
+struct Output {
+    sums: Sums,
+    /// Two periods: one is heard while the next is made. The head's is heard at once.
+    samples: Aligned,
+    /// Whether each period has sound. One that has none is not written.
+    sounding: [bool; 2],
 }
 
 impl LevelState {
-    pub fn new(level: &Level, lanes: usize, inputs: usize, outputs: usize) -> Self {
-        let lines = || Lines {
-            spectra: Aligned::zeroed(level.filters[0].len()),
-            bands: vec![Line::default(); level.bands.len()],
+    pub fn new(level: &Level, wiring: &Wiring) -> Self {
+        let output = |sources: &Vec<_>| Output {
+            sums: Sums::new(level, sources),
+            samples: Aligned::zeroed(2 * level.span.period),
+            sounding: [false; 2],
         };
+        let columns = wiring.inputs.max(wiring.outputs.len());
         Self {
-            phase: 0,
-            lines: (0..inputs).map(|_| lines()).collect(),
-            columns: vec![Aligned::zeroed(4 * level.span.period * lanes); inputs.max(outputs)],
+            lines: (0..wiring.inputs).map(|_| DelayLine::new(level)).collect(),
+            columns: (0..columns).map(|_| level.fft.new_column()).collect(),
+            outputs: wiring.outputs.iter().map(output).collect(),
+            turn: 0,
         }
     }
 
     pub fn reset(&mut self) {
-        self.phase = 0;
-        for lines in &mut self.lines {
-            lines.bands.fill(Line::default());
-        }
+        self.turn = 0;
+        self.lines.iter_mut().for_each(|line| line.sounding = 0);
+        self.outputs.iter_mut().for_each(|output| output.sounding = [false; 2]);
     }
 
     pub fn bytes(&self) -> usize {
-        let buffers = self.lines.iter().map(|lines| &lines.spectra).chain(&self.columns);
-        buffers.map(|buffer| size_of_val(&**buffer)).sum()
+        let outputs = self.outputs.iter().map(|out| out.samples.bytes() + out.sums.bytes());
+        let lines = self.lines.iter().map(|line| &line.spectra);
+        lines.chain(&self.columns).map(Aligned::bytes).chain(outputs).sum()
     }
 
-    /// Does one block's share of the level.
-    #[inline(always)]
-    pub fn advance<V: Vector>(&mut self, level: &Level, inputs: &[Input], outputs: &mut [Output]) {
-        let (age, slices) = level.schedule.work_at(self.phase);
-        for band in level.schedule.bands_at(self.phase) {
-            let segments = level.bands[band].segments;
-            if segments == 0 {
-                continue;
-            }
-            if age == 0 {
-                for (lines, input) in self.lines.iter_mut().zip(inputs) {
-                    let line = &mut lines.bands[band];
-                    let sounding = u64::from(input.silent_blocks < 2 * level.span.period);
-                    line.sounding = (line.sounding << 1 | sounding) & u64::MAX >> (64 - segments);
-                    line.newest = wrap(line.newest + segments - 1, segments);
-                }
-            }
-            let turn = Turn { level, band, age };
-            for slice in slices {
-                self.inward::<V>(turn, slice, inputs);
-                self.outward::<V>(turn, slice, outputs);
-            }
-        }
-        self.phase = wrap(self.phase + 1, level.span.period);
-    }
-
-    /// The part of a slice that leads from the inputs to their delay lines.
-    #[inline(always)]
-    fn inward<V: Vector>(&mut self, turn: Turn, slice: &Slice, inputs: &[Input]) {
-        for ((input, lines), column) in inputs.iter().zip(&mut self.lines).zip(&mut self.columns) {
-            if lines.bands[turn.band].sounding & 1 == 0 {
-                continue;
-            }
-            let (column, range) = (column.view_mut::<Complex<V>>(), slice.butterflies.clone());
-            match slice.pass {
-                Pass::Gather if first_radix(column.len()) == 2 => {
-                    turn.gather::<V, 2>(input, column, range)
-                }
-                Pass::Gather => turn.gather::<V, 4>(input, column, range),
-                Pass::Forward { residues } => {
-                    turn.level.fft.pass::<V, 4, false>(column, residues, range)
-                }
-                Pass::Multiply => turn.push(column.as_chunks().0, lines, range),
-                Pass::Inverse { .. } | Pass::Scatter => {}
+    /// Starts a turn, if the current block starts a period.
+    pub fn start_block(&mut self, level: &Level, history: &History) {
+        if history.frames_into(level.span.period) == 0 {
+            self.turn = (self.turn + 1) % SWEEP_TURNS;
+            self.lines.iter_mut().for_each(|line| line.start_turn(level));
+            if !level.span.is_head() {
+                self.listen(history, 2 * level.span.period);
             }
         }
     }
 
-    /// The part of a slice that leads from the delay lines to the outputs.
-    #[inline(always)]
-    fn outward<V: Vector>(&mut self, turn: Turn, slice: &Slice, outputs: &mut [Output]) {
-        for (output, column) in outputs.iter_mut().zip(&mut self.columns) {
-            let sounds = |source: &Source| self.lines[source.input].bands[turn.band].sounding != 0;
-            if !output.sources.iter().any(sounds) {
-                continue;
-            }
-            let (column, range) = (column.view_mut::<Complex<V>>(), slice.butterflies.clone());
-            match slice.pass {
-                Pass::Gather | Pass::Forward { .. } => {}
-                Pass::Multiply => {
-                    for (index, source) in output.sources.iter().enumerate() {
-                        let ends = (index == 0, index + 1 == output.sources.len());
-                        let (lines, leaves) = (&self.lines[source.input], column.as_chunks_mut().0);
-                        turn.multiply(lines, source.channel, leaves, range.clone(), ends);
-                    }
+    /// Does the current block's steps. For a later level, that is one slice of a turn on earlier
+    /// periods. For the head it is a whole turn, on as much of the block as has come.
+    pub fn run(&mut self, level: &Level, history: &History) {
+        if level.span.is_head() {
+            self.listen(history, level.span.period + history.filled());
+        }
+        let complete = !level.span.is_head() || history.filled() == level.span.period;
+        for Step { work, parts } in level.schedule.steps(history.blocks_into(level.span.period)) {
+            match *work {
+                Work::Pass(pass @ (Pass::Gather | Pass::Split { .. })) => {
+                    self.inward(level, history, pass, parts);
                 }
-                Pass::Inverse { residues } => {
-                    turn.level.fft.pass::<V, 4, true>(column, residues, range)
+                Work::Pass(pass @ Pass::Forward { tile }) => {
+                    // The memory for the products arrives while the tile is transformed.
+                    self.each_sum(level, tile, |sums, task, _| {
+                        dispatch!(level.fft.simd, V => sums.prefetch::<V>(task))
+                    });
+                    self.inward(level, history, pass, parts);
                 }
-                Pass::Scatter if first_radix(column.len()) == 2 => {
-                    turn.scatter::<V, 2>(column, output, range)
-                }
-                Pass::Scatter => turn.scatter::<V, 4>(column, output, range),
+                Work::Pass(Pass::Multiply { tile }) => self.each_sum(level, tile, |sums, task, column| {
+                    dispatch!(level.fft.simd, V => sums.make::<V>(task, &mut column.view_mut()[tile]))
+                }),
+                Work::Sweep { tile } if complete => self.each_sum(level, tile, |sums, task, _| {
+                    dispatch!(level.fft.simd, V => sums.sweep::<V>(task, parts.clone()))
+                }),
+                Work::Sweep { .. } => {}
+                Work::Pass(pass) => self.outward(level, pass, parts),
             }
         }
     }
-}
 
-#[derive(Clone, Copy)]
-struct Turn<'a> {
-    level: &'a Level,
-    band: usize,
-    /// Blocks since the turn began.
-    age: usize,
-}
-
-impl Turn<'_> {
+    /// The period of an output that is now to be heard, unless it is silent.
     #[inline(always)]
-    fn gather<V: Vector, const R: usize>(
-        self,
-        input: &Input,
-        column: &mut [Complex<V>],
-        butterflies: Range<usize>,
+    pub fn heard(&self, level: &Level, output: usize) -> Option<&[f32]> {
+        let half = (self.turn + usize::from(!level.span.is_head())) % 2;
+        let Output { samples, sounding, .. } = &self.outputs[output];
+        sounding[half].then(|| &samples[half * level.span.period..][..level.span.period])
+    }
+
+    /// Notes which inputs had sound in their last `frames`, and which outputs will have.
+    fn listen(&mut self, history: &History, frames: usize) {
+        for (input, line) in self.lines.iter_mut().enumerate() {
+            line.sounding |= u64::from(history.silent_frames(input) < frames);
+        }
+        for output in &mut self.outputs {
+            output.sounding[self.turn % 2] = output.sums.sounding(&self.lines) != 0;
+        }
+    }
+
+    /// A step on the way from the inputs to their delay lines.
+    #[inline(always)]
+    fn inward(&mut self, level: &Level, history: &History, pass: Pass, parts: &Range<usize>) {
+        let Level { span, fft, filter, .. } = level;
+        for (input, (line, column)) in self.lines.iter_mut().zip(&mut self.columns).enumerate() {
+            match pass {
+                _ if line.sounding & 1 == 0 => {}
+                Pass::Forward { tile } => {
+                    let places = filter.layout.places(tile, line.newest);
+                    fft.forward(tile, column, &mut line.spectra, places);
+                }
+                Pass::Split { residue } => fft.split::<false>(residue, column, parts.clone()),
+                _ => {
+                    let window = history.window(input, span.period, usize::from(!span.is_head()));
+                    fft.gather(window, column, parts.clone());
+                }
+            }
+        }
+    }
+
+    /// Works on one tile of each output that has sound, given its sums and its column.
+    #[inline(always)]
+    fn each_sum(
+        &mut self,
+        level: &Level,
+        tile: usize,
+        work: impl Fn(&mut Sums, Task, &mut Aligned),
     ) {
-        let history = input.history.band::<V>(self.band);
-        let (oldest, stride) = (input.history.ago(column.len() + self.age), column.len() / R);
-        for j in butterflies {
-            let mut x = [Complex::zero(); R];
-            for k in 0..R {
-                x[k] = history[wrap(oldest + j + k * stride, history.len())];
-            }
-            x = dft(x);
-            for k in 0..R {
-                column[j + k * stride] = x[k];
+        let task = Task { level, lines: &self.lines, turn: self.turn, tile };
+        for (output, column) in self.outputs.iter_mut().zip(&mut self.columns) {
+            if output.sounding[self.turn % 2] {
+                work(&mut output.sums, task, column);
             }
         }
     }
 
+    /// A step on the way from the sums to the outputs' samples.
     #[inline(always)]
-    fn push<V: Vector>(self, column: &[Leaf<V>], lines: &mut Lines, leaves: Range<usize>) {
-        let Band { segments, offset } = self.level.bands[self.band];
-        let spectra = &mut lines.spectra.view_mut()[offset + lines.bands[self.band].newest..];
-        for leaf in leaves {
-            spectra[leaf * segments] =
-                self.level.fft.butterfly::<V, 4, false>(column.len(), leaf, column[leaf]);
-        }
-    }
-
-    /// Adds one source's products to an output's column. The output's `first` source starts the
-    /// sum, and its `last` starts the inverse transform.
-    #[inline(always)]
-    fn multiply<V: Vector>(
-        self,
-        lines: &Lines,
-        channel: usize,
-        column: &mut [Leaf<V>],
-        leaves: Range<usize>,
-        (first, last): (bool, bool),
-    ) {
-        let Band { segments, offset } = self.level.bands[self.band];
-        let line = lines.bands[self.band];
-        let (spectra, filter) = (lines.spectra.view(), self.level.filters[channel].view());
-        for leaf in leaves {
-            let spectra: &[Leaf<V>] = &spectra[offset + leaf * segments..][..segments];
-            let filter: &[Leaf<V>] = &filter[offset + leaf * segments..][..segments];
-            let mut sum = if first { [Complex::zero(); 4] } else { column[leaf] };
-            let mut sounding = line.sounding;
-            while sounding != 0 {
-                let segment = sounding.trailing_zeros() as usize;
-                sounding &= sounding - 1;
-                let (x, h) = (&spectra[wrap(line.newest + segment, segments)], &filter[segment]);
-                for k in 0..4 {
-                    sum[k] = x[k].mul_add(h[k], sum[k]);
+    fn outward(&mut self, level: &Level, pass: Pass, parts: &Range<usize>) {
+        let (fft, period, half) = (&level.fft, level.span.period, self.turn % 2);
+        for (output, column) in self.outputs.iter_mut().zip(&mut self.columns) {
+            match pass {
+                _ if !output.sounding[half] => {}
+                Pass::Inverse { tile } => fft.inverse(tile, column),
+                Pass::Join { residue } => fft.split::<true>(residue, column, parts.clone()),
+                _ => {
+                    let samples = &mut output.samples[half * period..][..period];
+                    fft.scatter(column, samples, parts.clone());
                 }
-            }
-            if last {
-                sum = self.level.fft.butterfly::<V, 4, true>(column.len(), leaf, sum);
-            }
-            column[leaf] = sum;
-        }
-    }
-
-    #[inline(always)]
-    fn scatter<V: Vector, const R: usize>(
-        self,
-        column: &[Complex<V>],
-        output: &mut Output,
-        butterflies: Range<usize>,
-    ) {
-        let span = self.level.span;
-        let due = output.coming.after(output.coming.now, span.start - span.period - self.age);
-        let (coming, stride) = (output.coming.band_mut::<V>(self.band), column.len() / R);
-        for j in butterflies {
-            let mut x = [Complex::zero(); R];
-            for k in 0..R {
-                x[k] = column[j + k * stride];
-            }
-            x = inverse_dft(x);
-            // The first half has wrapped round.
-            for k in 0..R / 2 {
-                let slot = wrap(due + j + k * stride, coming.len());
-                coming[slot] = coming[slot] + x[R / 2 + k];
             }
         }
     }
