@@ -6,8 +6,9 @@ use crate::fft::BANDS;
 const FADE: usize = 1_024;
 /// The end is found to this many frames.
 const STEP: usize = 64;
-/// How much of the allowed loss goes on the end. The bands get what that leaves.
-const SHARE_OF_END: f64 = 0.5;
+/// How much of the allowed loss goes on the end. The bands get what that leaves, which is kept
+/// small because their cuts leave faint ticks.
+const SHARE_OF_END: f64 = 0.8;
 
 /// A response's taps, up to where it is cut.
 pub(crate) struct Taps<'a> {
@@ -59,11 +60,12 @@ impl<'a> Taps<'a> {
 }
 
 fn energy(taps: &[f32]) -> f64 {
+    let (square, (runs, rest)) = (|&tap: &f32| f64::from(tap).powi(2), taps.as_chunks::<8>());
     let mut sums = [0.0; 8];
-    for taps in taps.chunks(sums.len()) {
-        sums.iter_mut().zip(taps).for_each(|(sum, &tap)| *sum += f64::from(tap).powi(2));
+    for run in runs {
+        sums.iter_mut().zip(run).for_each(|(sum, tap)| *sum += square(tap));
     }
-    sums.iter().sum()
+    sums.into_iter().chain(rest.iter().map(square)).sum()
 }
 
 /// One segment of one band.
@@ -79,8 +81,7 @@ pub(super) fn kept_pieces(mut bands: [Vec<Piece>; BANDS]) -> [usize; BANDS] {
     loop {
         let ends = (0..BANDS).filter_map(|band| {
             let Piece { energy, frames } = *bands[band].last()?;
-            let loss = energy * click_weight(band);
-            (loss <= allowance).then_some((band, loss, loss / frames as f64))
+            (energy <= allowance).then_some((band, energy, energy / frames as f64))
         });
         let Some((band, loss, _)) = ends.min_by(|a, b| a.2.total_cmp(&b.2)) else {
             return bands.map(|pieces| pieces.len());
@@ -88,11 +89,4 @@ pub(super) fn kept_pieces(mut bands: [Vec<Piece>; BANDS]) -> [usize; BANDS] {
         bands[band].pop();
         allowance -= loss;
     }
-}
-
-/// How many times over a loss counts in a band. A period's edges spread a low note upwards,
-/// falling by 6 dB an octave, and what a cut takes from that is heard as ticks.
-fn click_weight(band: usize) -> f64 {
-    let frequency = (band as f64 + 0.5) / (2 * BANDS) as f64;
-    1.0 + (0.25 / frequency).powi(2)
 }
