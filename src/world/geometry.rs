@@ -24,6 +24,9 @@ pub(crate) struct Geometry {
     pub doors: Vec<Door>,
     pub room_indices: SecondaryMap<RoomId, usize>,
     pub zone_indices: SecondaryMap<ZoneId, usize>,
+    /// Every room's exits, side by side for the search, and where each room's start.
+    exits: Vec<Exit>,
+    exit_starts: Vec<u32>,
     room_areas: Areas,
     zone_areas: Areas,
     door_index: Index,
@@ -33,9 +36,25 @@ pub(crate) struct RoomData {
     pub id: Option<RoomId>,
     pub reverb: Option<ReverbId>,
     pub transmission: f32,
-    pub doors: Vec<usize>,
     pub bounds: Bounds,
     parts: UVec3,
+}
+
+/// A door, seen from one of its rooms.
+#[derive(Clone, Copy)]
+pub(super) struct Exit {
+    pub center: Vec3,
+    /// Twice the door's index, and one more if it leads to the door's second room.
+    pub side: u32,
+    /// The room that it leads to.
+    pub room: u32,
+}
+
+impl Exit {
+    #[inline]
+    pub fn door(&self) -> usize {
+        self.side as usize / 2
+    }
 }
 
 pub(crate) struct ZoneData {
@@ -57,7 +76,6 @@ impl Geometry {
             id: None,
             reverb: world.level_reverb,
             transmission: 1.0,
-            doors: Vec::new(),
             bounds: Bounds { min: Vec3::ZERO, max: Vec3::ZERO },
             parts: UVec3::ONE,
         };
@@ -65,16 +83,15 @@ impl Geometry {
             id: Some(id),
             reverb: room.reverb,
             transmission: room.transmission,
-            doors: Vec::new(),
             bounds: Bounds::of(&room.shapes),
             parts: room.parts(),
         });
-        let mut rooms: Vec<_> = [outside].into_iter().chain(inside).collect();
+        let rooms: Vec<_> = [outside].into_iter().chain(inside).collect();
         let room_indices: SecondaryMap<_, _> = world.rooms.keys().zip(1..).collect();
         let room_areas =
             Areas::new(world.rooms.values().map(|room| (&room.shapes[..], room.priority)));
 
-        let mut doors = Vec::new();
+        let (mut doors, mut exits) = (Vec::new(), vec![Vec::new(); rooms.len()]);
         for (id, (portal, _)) in &world.portals {
             let sides =
                 [room_indices[portal.from], portal.to.map_or(OUTSIDE, |to| room_indices[to])];
@@ -92,7 +109,10 @@ impl Geometry {
             {
                 door.normal = -door.normal;
             }
-            sides.iter().for_each(|&room| rooms[room].doors.push(doors.len()));
+            for (side, room) in sides.into_iter().enumerate() {
+                let (from, side) = (sides[1 - side], (2 * doors.len() + side) as u32);
+                exits[from].push(Exit { center: door.center, side, room: room as u32 });
+            }
             doors.push(door);
         }
 
@@ -101,8 +121,14 @@ impl Geometry {
             reverb: zone.reverb,
             bounds: Bounds::of(&zone.shapes),
         };
+        let ends = exits.iter().scan(0, |end, exits| {
+            *end += exits.len() as u32;
+            Some(*end)
+        });
         Self {
             rooms,
+            exit_starts: [0].into_iter().chain(ends).collect(),
+            exits: exits.concat(),
             zones: world.zones.iter().map(zone).collect(),
             door_index: index(
                 doors.iter().map(|door| door.bounds(door.blend.max(DOORWAY_DEPTH))).zip(0..),
@@ -117,6 +143,11 @@ impl Geometry {
         }
     }
 
+    #[inline]
+    pub(super) fn exits(&self, room: usize) -> &[Exit] {
+        &self.exits[self.exit_starts[room] as usize..self.exit_starts[room + 1] as usize]
+    }
+
     /// `last` is where the point was before, which is usually where it still is.
     #[inline]
     pub fn locate(&self, point: Vec3, last: Place) -> Place {
@@ -128,6 +159,7 @@ impl Geometry {
     }
 
     /// The gap in a thick wall between two rooms is not outdoors.
+    #[inline]
     fn doorway_room(&self, point: Vec3) -> usize {
         let mut room = OUTSIDE;
         visit(&self.door_index, point, |door| {
@@ -149,8 +181,8 @@ impl Geometry {
                 near.push((door, nearness));
             }
         };
-        match &self.rooms[room].doors {
-            few if few.len() <= FEW_DOORS => few.iter().copied().for_each(consider),
+        match self.exits(room) {
+            few if few.len() <= FEW_DOORS => few.iter().map(Exit::door).for_each(consider),
             _ => visit(&self.door_index, point, &mut consider),
         }
         near
@@ -228,6 +260,13 @@ struct Area {
     is_unrivalled: bool,
 }
 
+impl Area {
+    #[inline]
+    fn contains(&self, point: Vec3) -> bool {
+        self.shapes.iter().any(|shape| shape.contains(point))
+    }
+}
+
 impl Areas {
     fn new<'a>(areas: impl Iterator<Item = (&'a [Shape], f32)>) -> Self {
         let sources: Vec<_> = areas.collect();
@@ -256,17 +295,18 @@ impl Areas {
 
     #[inline]
     fn find(&self, point: Vec3, likely: Option<usize>) -> Option<usize> {
-        let contains =
-            |area: usize| self.areas[area].shapes.iter().any(|shape| shape.contains(point));
-        if let Some(area) = likely.filter(|&area| {
-            self.areas.get(area).is_some_and(|it| it.is_unrivalled) && contains(area)
-        }) {
-            return Some(area);
+        match likely.and_then(|area| self.areas.get(area)) {
+            Some(area) if area.is_unrivalled && area.contains(point) => likely,
+            _ if self.areas.is_empty() => None,
+            _ => self.search(point),
         }
+    }
+
+    fn search(&self, point: Vec3) -> Option<usize> {
         let mut best: Option<usize> = None;
         visit(&self.index, point, |area| {
             if best.is_none_or(|best| self.areas[area].rank < self.areas[best].rank)
-                && contains(area)
+                && self.areas[area].contains(point)
             {
                 best = Some(area);
             }

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::{Door, Geometry, Place};
+use super::geometry::Exit;
+use super::{Geometry, Place};
 
 /// Ways kept through each door in each direction. With two, a sound behind a loop of rooms moves
 /// smoothly from one side to the other.
@@ -65,6 +66,8 @@ pub(crate) struct Propagation {
     pub(super) reach: f32,
     /// By door, then by the side entered, cheapest first.
     pub(super) ways: Vec<[Entry; WAYS]>,
+    /// Their costs alone, which is all that most offers need, in a tenth of the memory.
+    costs: Vec<[f32; WAYS]>,
     settled: Vec<u8>,
     /// By room: the indices of the ways into it, cheapest first, and how many were followed.
     entries: Vec<(SmallVec<[u32; 8]>, u8)>,
@@ -82,6 +85,7 @@ impl Propagation {
             place: Place::default(),
             reach: 0.0,
             ways: Vec::new(),
+            costs: Vec::new(),
             settled: Vec::new(),
             frontier: BinaryHeap::new(),
         }
@@ -94,23 +98,24 @@ impl Propagation {
         let sides = 2 * geometry.doors.len();
         self.place = geometry.locate(self.listener, Place::default());
         refill(&mut self.ways, sides, [Entry::UNREACHED; WAYS]);
+        refill(&mut self.costs, sides, [f32::INFINITY; WAYS]);
         refill(&mut self.settled, sides, 0);
         refill(&mut self.entries, geometry.rooms.len(), Default::default());
 
         let start =
             Entry { cost: 0.0, open: 1.0, room: self.place.room as u32, ..Entry::UNREACHED };
-        for &door in &geometry.rooms[self.place.room].doors {
-            let distance = geometry.doors[door].nearest(self.listener).distance(self.listener);
-            self.offer(&start, NONE, door, &geometry.doors[door], distance);
+        for exit in geometry.exits(self.place.room) {
+            let nearest = geometry.doors[exit.door()].nearest(self.listener);
+            self.offer(&start, NONE, exit, nearest.distance(self.listener));
         }
         while let Some(Reverse(key)) = self.frontier.pop() {
-            let (side, rank) =
-                (key as u32 as usize, usize::from(self.settled[key as u32 as usize]));
-            let Some(&way) =
-                self.ways[side].get(rank).filter(|way| u64::from(way.cost.to_bits()) == key >> 32)
-            else {
+            let side = key as u32 as usize;
+            let rank = usize::from(self.settled[side]);
+            if self.costs[side].get(rank).is_none_or(|cost| u64::from(cost.to_bits()) != key >> 32)
+            {
                 continue;
-            };
+            }
+            let way = self.ways[side][rank];
             self.settled[side] += 1;
             // A way that leaves a room only to come back adds nothing to that room.
             let is_detour =
@@ -124,41 +129,42 @@ impl Propagation {
                 continue;
             }
             *followed += 1;
-            for &next in
-                geometry.rooms[way.room as usize].doors.iter().filter(|&&next| next != way.door())
-            {
-                let door = &geometry.doors[next];
-                self.offer(&way, index, next, door, way.center.distance(door.center));
+            for exit in geometry.exits(way.room as usize) {
+                self.offer(&way, index, exit, way.center.distance(exit.center));
             }
         }
     }
 
-    #[inline]
-    fn offer(&mut self, from: &Entry, previous: u32, index: usize, door: &Door, distance: f32) {
-        let (room, open) = (door.beyond(from.room as usize), self.open[index]);
-        let side = 2 * index + usize::from(door.rooms[1] == room);
-        let ways = &mut self.ways[side];
+    #[inline(always)]
+    fn offer(&mut self, from: &Entry, previous: u32, exit: &Exit, distance: f32) {
+        let (side, open) = (exit.side as usize, self.open[exit.door()]);
+        let costs = &mut self.costs[side];
         let least = from.cost + distance + DOOR_COST;
-        let to_beat = |cost: f32| ways[if cost > SECOND_WAY_REACH { 0 } else { WAYS - 1 }].cost;
-        if least >= to_beat(least) || open < SHUT || room == self.place.room {
+        let to_beat = |cost: f32| costs[if cost > SECOND_WAY_REACH { 0 } else { WAYS - 1 }];
+        // One branch for all, since none of them can be predicted.
+        let turns_back = (exit.door() == from.door()) | (exit.room as usize == self.place.room);
+        if turns_back | (least >= to_beat(least)) | (open < SHUT) {
             return;
         }
+        let ways = &mut self.ways[side];
         let (cost, length) = (least + shutting_cost(open), from.length + distance);
         if cost < to_beat(cost) && cost <= self.reach {
-            let rank = ways.iter().position(|way| cost < way.cost).unwrap_or(WAYS - 1);
+            let rank = costs.iter().position(|&other| cost < other).unwrap_or(WAYS - 1);
             for later in (rank + 1..WAYS).rev() {
-                let is_kept = ways[later - 1].cost <= SECOND_WAY_REACH;
+                let is_kept = costs[later - 1] <= SECOND_WAY_REACH;
                 ways[later] = if is_kept { ways[later - 1] } else { Entry::UNREACHED };
+                costs[later] = ways[later].cost;
             }
+            costs[rank] = cost;
             let (open, doors) = (from.open * open, from.doors + 1);
             ways[rank] = Entry {
                 cost,
-                center: door.center,
+                center: exit.center,
                 length,
                 open,
                 doors,
-                door: index as u32,
-                room: room as u32,
+                door: exit.door() as u32,
+                room: exit.room,
                 previous,
             };
             self.frontier.push(Reverse(u64::from(cost.to_bits()) << 32 | side as u64));
