@@ -28,10 +28,13 @@ impl Simd {
 fn measure<V: Vector>(samples: &[f32]) -> Level {
     let (mut peak, mut energy) = (V::zero(), 0.0);
     // Sums move to `f64` before they grow large enough to swallow their terms.
-    for run in samples.chunks(1024) {
-        let mut squares = V::zero();
-        for samples in run.chunks(V::LANES) {
-            let sample = V::load_some(samples).sanitized();
+    for run in samples.chunks(256 * V::LANES) {
+        let vectors = run.chunks_exact(V::LANES);
+        let last = V::load_some(vectors.remainder()).sanitized();
+        let mut squares = last * last;
+        peak = peak.max(last.abs());
+        for samples in vectors {
+            let sample = V::load(samples).sanitized();
             peak = peak.max(sample.abs());
             squares = sample.mul_add(sample, squares);
         }

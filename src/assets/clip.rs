@@ -122,9 +122,12 @@ impl Clip {
         if channels.iter().any(|channel| channel.len() != frames) {
             return Err(Error::invalid("the channels differ in length"));
         }
-        for channel in &channels {
-            if let Some(frame) = channel.iter().position(|sample| !(-1e15..=1e15).contains(sample))
-            {
+        let is_sound = |sample: &f32| sample.abs() <= 1e15;
+        // A search that can stop early is not vectorised, so it waits until it is needed.
+        for channel in
+            channels.iter().filter(|it| !it.iter().fold(true, |all, s| all & is_sound(s)))
+        {
+            if let Some(frame) = channel.iter().position(|sample| !is_sound(sample)) {
                 return Err(Error::invalid(format!(
                     "frame {frame} holds the sample {}",
                     channel[frame]
@@ -191,7 +194,7 @@ impl Clip {
         let samples = frames as usize * self.channels();
         check_count("the number of samples after rate conversion", samples, 0..=MAX_CLIP_SAMPLES)?;
         let channels = (0..self.channels()).filter_map(|index| self.channel(index));
-        Ok(channels.map(|taps| rate::convert_response(taps, self.rate(), rate)).collect())
+        Ok(channels.map(|taps| rate::convert_response(taps.to_vec(), self.rate(), rate)).collect())
     }
 
     pub(crate) fn content(&self) -> &Content {

@@ -236,7 +236,9 @@ impl Decoder {
     /// # Errors
     /// As for [`read`](Self::read), and if it is too long to hold in memory.
     pub fn into_clip(mut self) -> Result<Clip> {
-        let mut channels = vec![Vec::new(); self.channels];
+        // A header may lie, so it is trusted with only so much.
+        let likely = self.frames.unwrap_or(0).min(1 << 18) as usize;
+        let mut channels: Vec<_> = (0..self.channels).map(|_| Vec::with_capacity(likely)).collect();
         let (path, most_frames) = (self.path.clone(), MAX_CLIP_SAMPLES / self.channels);
         let too_long = || {
             Error::file(

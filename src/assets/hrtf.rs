@@ -78,7 +78,7 @@ impl Hrtf {
     }
 
     pub(crate) fn convolver(&self, format: Format) -> Result<Convolver> {
-        let convert = |taps: &Vec<f32>| convert_response(taps, self.rate, format.rate);
+        let convert = |taps: &Vec<f32>| convert_response(taps.clone(), self.rate, format.rate);
         let taps: Vec<_> = self.responses.iter().map(convert).collect();
         let options = ResponseOptions { simd: format.simd, ..ResponseOptions::new(format.block) };
         Ok(Convolver::with_routing(

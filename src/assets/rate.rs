@@ -25,9 +25,12 @@ pub(crate) fn convert(samples: &[f32], from: u32, to: u32) -> Vec<f32> {
 }
 
 /// The same filter at another rate: more taps a second must each be smaller.
-pub(crate) fn convert_response(taps: &[f32], from: u32, to: u32) -> Vec<f32> {
+pub(crate) fn convert_response(taps: Vec<f32>, from: u32, to: u32) -> Vec<f32> {
+    if from == to {
+        return taps;
+    }
     let gain = from as f32 / to as f32;
-    convert(taps, from, to).into_iter().map(|tap| tap * gain).collect()
+    convert(&taps, from, to).into_iter().map(|tap| tap * gain).collect()
 }
 
 fn gcd(a: u32, b: u32) -> u32 {

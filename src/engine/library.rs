@@ -9,7 +9,7 @@ use slotmap::SlotMap;
 use super::Engine;
 use super::ear::Falloff;
 use crate::limits::MAX_LAYERS;
-use crate::reverb::Preset;
+use crate::reverb::{Preset, Response};
 use crate::{
     BusId, Clip, Control, ControlId, Error, Format, Result, Reverb, ReverbId, Sound, SoundId, Tier,
     VoiceId,
@@ -57,6 +57,8 @@ pub(super) struct SoundNow {
     pub paused: bool,
     /// By layer: without a position, and with one, where zoom applies.
     pub layer_gains: [[f32; MAX_LAYERS]; 2],
+    /// The zoom that those were worked out for.
+    pub zoom: Option<f32>,
     /// The instances that want one of its limited places.
     pub contenders: Vec<VoiceId>,
 }
@@ -98,8 +100,14 @@ impl Take {
 }
 
 impl PreparedReverb {
-    pub(crate) fn new(reverb: Reverb, format: Format, tier: Tier, seed: u32) -> Result<Self> {
-        let preset = Arc::new(Preset::new(&reverb, format, tier, seed)?);
+    pub(crate) fn new(
+        reverb: Reverb,
+        read: Option<Response>,
+        format: Format,
+        tier: Tier,
+        seed: u32,
+    ) -> Result<Self> {
+        let preset = Arc::new(Preset::new(&reverb, read, format, tier, seed)?);
         Ok(Self { reverb: Arc::new(reverb), preset, seed })
     }
 }
@@ -271,7 +279,7 @@ impl Engine {
         id: Option<ReverbId>,
         reverb: Reverb,
     ) -> Result<PreparedReverb> {
-        PreparedReverb::new(reverb, self.format, self.tier, self.reverb_seed(id))
+        PreparedReverb::new(reverb, None, self.format, self.tier, self.reverb_seed(id))
     }
 
     /// The seed that a reverb has, or a fresh one.

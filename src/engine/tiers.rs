@@ -27,8 +27,13 @@ impl TierJob {
     pub fn run(self) -> Result<PreparedTier> {
         let mut prepared = self.0;
         for (_, entry) in &mut prepared.reverbs {
-            entry.preset =
-                Arc::new(Preset::new(&entry.reverb, prepared.format, prepared.tier, entry.seed)?);
+            entry.preset = Arc::new(Preset::new(
+                &entry.reverb,
+                None,
+                prepared.format,
+                prepared.tier,
+                entry.seed,
+            )?);
         }
         Ok(prepared)
     }
@@ -66,7 +71,8 @@ impl Engine {
         let ready: slotmap::SecondaryMap<_, _> = prepared.reverbs.into_iter().collect();
         let preset = |(id, entry): (ReverbId, &PreparedReverb)| match ready.get(id) {
             Some(ready) if Arc::ptr_eq(&ready.reverb, &entry.reverb) => Ok(ready.preset.clone()),
-            _ => Preset::new(&entry.reverb, self.format, prepared.tier, entry.seed).map(Arc::new),
+            _ => Preset::new(&entry.reverb, None, self.format, prepared.tier, entry.seed)
+                .map(Arc::new),
         };
         let presets = self.library.reverbs.iter().map(preset).collect::<Result<Vec<_>>>()?;
         self.library

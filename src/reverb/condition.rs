@@ -1,6 +1,7 @@
 //! Makes a measured response fit for a send.
 
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
+use std::fmt;
 
 use super::{FourChannels, Reverb, ReverbSource};
 use crate::error::check;
@@ -18,22 +19,22 @@ const REFERENCE_RATE: f64 = 48_000.0;
 const SAME_CHANNEL: f32 = 0.95;
 
 /// One or two channels, at the rate that they were measured at.
-pub(super) struct Response {
+pub(crate) struct Response {
     pub channels: Vec<Vec<f32>>,
     pub rate: u32,
 }
 
-/// Reads a measured reverb's response and conditions it, keeping two channels if `stereo`.
-pub(super) fn load(reverb: &Reverb, stereo: bool) -> Result<Response> {
+/// Reads and trims a measured reverb's response. All that can be wrong with one is found here.
+pub(super) fn read(reverb: &Reverb) -> Result<Response> {
     match &reverb.source {
-        ReverbSource::Clip(clip) => condition(clip, reverb, stereo),
+        ReverbSource::Clip(clip) => trimmed(clip, reverb),
         #[cfg(feature = "files")]
         ReverbSource::File(path) => {
             let decoder = crate::Decoder::open(path)?;
             let named = |cause| Error::file(path, cause);
             check_length(decoder.frames().unwrap_or(0) as f64 / f64::from(decoder.rate()))
                 .map_err(named)?;
-            condition(&decoder.into_clip()?, reverb, stereo).map_err(named)
+            trimmed(&decoder.into_clip()?, reverb).map_err(named)
         }
         ReverbSource::Synthetic { .. } => Err(Error::invalid("a synthetic reverb has no response")),
     }
@@ -43,7 +44,7 @@ fn check_length(seconds: f64) -> Result<()> {
     check("the response's length in seconds", seconds, 0.0..=MAX_RESPONSE_SECONDS)
 }
 
-fn condition(clip: &Clip, reverb: &Reverb, stereo: bool) -> Result<Response> {
+fn trimmed(clip: &Clip, reverb: &Reverb) -> Result<Response> {
     check_length(clip.duration())?;
     let samples = clip.samples().ok_or_else(|| Error::invalid("a response cannot be streamed"))?;
     let mut sides = sides(&samples.channels, reverb.layout)?;
@@ -59,33 +60,44 @@ fn condition(clip: &Clip, reverb: &Reverb, stereo: bool) -> Result<Response> {
             ));
         }
     }
-
-    if let [left, right] = &sides[..] {
-        let correlation = correlation(left, right);
-        if !stereo || correlation > SAME_CHANNEL {
-            // Sides in opposite phase would cancel.
-            let right_gain = if correlation < -SAME_CHANNEL { -0.5 } else { 0.5 };
-            sides = vec![blend(left, 0.5, right, right_gain)];
-        }
-    }
-    if reverb.normalize {
-        normalize(&mut sides, clip.rate());
-    }
     Ok(Response { channels: sides, rate: clip.rate() })
+}
+
+impl fmt::Debug for Response {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Response").field("rate", &self.rate).finish_non_exhaustive()
+    }
+}
+
+impl Response {
+    /// Folds it to one channel unless it is to be `stereo`, and sets its level.
+    pub(super) fn finished(mut self, reverb: &Reverb, stereo: bool) -> Self {
+        if let [left, right] = &self.channels[..] {
+            let correlation = correlation(left, right);
+            if !stereo || correlation > SAME_CHANNEL {
+                // Sides in opposite phase would cancel.
+                let right_gain = if correlation < -SAME_CHANNEL { -0.5 } else { 0.5 };
+                self.channels = vec![blend(left, 0.5, right, right_gain)];
+            }
+        }
+        if reverb.normalize {
+            normalize(&mut self.channels, self.rate);
+        }
+        self
+    }
 }
 
 /// Also evens out the sides, by up to 3 dB each: where the microphones stood should not make a
 /// sound on the left ring louder than one on the right.
 fn normalize(sides: &mut [Vec<f32>], rate: u32) {
-    let scale =
-        |taps: &mut [f32], power: f64| Simd::default().scale(taps, (power.sqrt() as f32).into());
-    let mean = mean_energy(sides);
-    for taps in sides.iter_mut() {
-        let balance = (mean / energy(taps)).clamp(0.5, 2.0);
-        scale(taps, balance);
+    let energies: Vec<f64> = sides.iter().map(|taps| energy(taps)).collect();
+    let mean = energies.iter().sum::<f64>() / sides.len() as f64;
+    let balance = |energy: f64| (mean / energy).clamp(0.5, 2.0);
+    let balanced = energies.iter().map(|&energy| energy * balance(energy)).sum::<f64>();
+    let whole = balanced / sides.len() as f64 * f64::from(rate) / REFERENCE_RATE;
+    for (taps, energy) in sides.iter_mut().zip(energies) {
+        Simd::default().scale(taps, ((balance(energy) / whole).sqrt() as f32).into());
     }
-    let whole = mean_energy(sides) * f64::from(rate) / REFERENCE_RATE;
-    sides.iter_mut().for_each(|taps| scale(taps, whole.recip()));
 }
 
 /// What a source in the middle sounds like: one channel, or left and right.
@@ -148,10 +160,10 @@ fn blend(a: &[f32], a_gain: f32, b: &[f32], b_gain: f32) -> Vec<f32> {
 
 pub(super) fn correlation(a: &[f32], b: &[f32]) -> f32 {
     // The energy of a sum holds the product.
-    let (mut sum, apart) = (a.to_vec(), energy(a) + energy(b));
+    let (mut sum, each) = (a.to_vec(), [energy(a), energy(b)]);
     Simd::default().mix(b, 1.0.into(), &mut sum);
-    (0.5 * (energy(&sum) - apart) / (energy(a) * energy(b)).sqrt().max(1e-3 * apart).max(1e-60))
-        as f32
+    let (apart, mean) = (each[0] + each[1], (each[0] * each[1]).sqrt());
+    (0.5 * (energy(&sum) - apart) / mean.max(1e-3 * apart).max(1e-60)) as f32
 }
 
 fn energy(taps: &[f32]) -> f64 {

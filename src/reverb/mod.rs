@@ -8,6 +8,7 @@ mod unit;
 #[cfg(feature = "files")]
 use std::path::PathBuf;
 
+pub(crate) use condition::Response;
 pub(crate) use preset::{PAIRS, Preset};
 use roomtone_kernels::SyntheticSettings;
 pub(crate) use unit::Unit;
@@ -105,7 +106,7 @@ impl Reverb {
     /// # Errors
     /// If the reverb is synthetic, or its response cannot be read or used.
     pub fn response(&self) -> Result<Clip> {
-        let response = condition::load(self, true)?;
+        let response = condition::read(self)?.finished(self, true);
         Clip::planar(response.channels, response.rate)
     }
 
@@ -116,10 +117,19 @@ impl Reverb {
     /// Checks everything that does not depend on the engine, reading the file if there is one.
     #[cfg(feature = "files")]
     pub(crate) fn validate(&self) -> Result<()> {
+        self.checked_response().map(drop)
+    }
+
+    /// As [`validate`](Self::validate), and returns the response that it read.
+    #[cfg(feature = "files")]
+    pub(crate) fn checked_response(&self) -> Result<Option<Response>> {
         self.check_settings()?;
         match self.source {
-            ReverbSource::Synthetic { decay } => Ok(self.synthetic_settings(decay).validate()?),
-            _ => condition::load(self, false).map(drop),
+            ReverbSource::Synthetic { decay } => {
+                self.synthetic_settings(decay).validate()?;
+                Ok(None)
+            }
+            _ => condition::read(self).map(Some),
         }
     }
 

@@ -5,7 +5,7 @@ use roomtone_kernels::{
 };
 
 use super::unit::{Kernel, Unit};
-use super::{Reverb, ReverbSource, condition, link};
+use super::{Response, Reverb, ReverbSource, condition, link};
 use crate::assets::convert_response;
 use crate::{Format, Result, Tier};
 
@@ -38,8 +38,15 @@ enum Sound {
 }
 
 impl Preset {
-    /// Synthetic reverbs that differ in `seed` are uncorrelated.
-    pub fn new(reverb: &Reverb, format: Format, tier: Tier, seed: u32) -> Result<Self> {
+    /// Synthetic reverbs that differ in `seed` are uncorrelated. A measured one reads its response,
+    /// unless that has been `read` already.
+    pub fn new(
+        reverb: &Reverb,
+        read: Option<Response>,
+        format: Format,
+        tier: Tier,
+        seed: u32,
+    ) -> Result<Self> {
         reverb.check_settings()?;
         let stereo = tier == Tier::Best && format.channels > 1;
         let mut preset = Self {
@@ -60,7 +67,10 @@ impl Preset {
                     tier,
                 )?;
             }
-            _ => preset.convolve(condition::load(reverb, stereo)?, reverb.predelay, tier)?,
+            _ => {
+                let response = read.map_or_else(|| condition::read(reverb), Ok)?;
+                preset.convolve(response.finished(reverb, stereo), reverb.predelay, tier)?;
+            }
         }
         Ok(preset)
     }
@@ -83,9 +93,9 @@ impl Preset {
         self.equalise(&response, 1.0 / (1.0 - 1e-3f32.powf(SAMPLED_SECONDS / settings.decay)))
     }
 
-    fn convolve(&mut self, measured: condition::Response, predelay: f32, tier: Tier) -> Result<()> {
-        let convert = |taps: &Vec<f32>| convert_response(taps, measured.rate, self.format.rate);
-        let mut sides: Vec<_> = measured.channels.iter().map(convert).collect();
+    fn convolve(&mut self, measured: Response, predelay: f32, tier: Tier) -> Result<()> {
+        let convert = |taps| convert_response(taps, measured.rate, self.format.rate);
+        let mut sides: Vec<_> = measured.channels.into_iter().map(convert).collect();
         self.sides = sides.len();
         if tier != Tier::Base {
             self.equalise(&sides, 1.0)?;

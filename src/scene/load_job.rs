@@ -36,8 +36,10 @@ impl LoadJob {
             files: scene.files.clone(),
         };
         let (mut reverbs, mut sounds) = (Vec::new(), Vec::new());
-        for (Named { name, value }, seed) in scene.reverbs.iter().zip(seeds) {
-            let reverb = seed.map(|seed| PreparedReverb::new(value.0.clone(), format, tier, seed));
+        for (Named { name, value: (reverb, stamp) }, seed) in scene.reverbs.iter().zip(seeds) {
+            let read = scene.responses.take(&name.text, reverb, *stamp);
+            let reverb =
+                seed.map(|seed| PreparedReverb::new(reverb.clone(), read, format, tier, seed));
             reverbs.push(reverb.transpose().map_err(|error| located(name, error))?);
         }
         for Named { name, value } in &scene.sounds {

@@ -7,6 +7,7 @@ mod log;
 mod parse;
 mod player;
 mod problem;
+mod responses;
 mod source;
 mod switch;
 mod timeline;
@@ -14,7 +15,6 @@ mod value;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 pub(crate) use apply::Loaded;
 pub use load_job::{LoadJob, PreparedScene};
@@ -22,6 +22,8 @@ pub use player::Player;
 use problem::Location;
 pub use problem::{Problem, Problems};
 use timeline::Timeline;
+
+use responses::{ReadResponses, Stamp};
 
 use crate::{Bus, Config, Control, Portal, Result, Reverb, Room, Sound, Zone};
 
@@ -44,6 +46,7 @@ pub struct Scene {
     seed: Option<u64>,
     limiter: Option<bool>,
     reverbs: Vec<Named<(Reverb, Stamp)>>,
+    responses: ReadResponses,
     /// Parents come before their children.
     buses: Vec<Named<BusEntry>>,
     /// Each with its bus.
@@ -80,9 +83,6 @@ struct BusEntry {
     parent: Option<Name>,
     reverb: Option<Name>,
 }
-
-/// Tells whether a response's file has changed.
-type Stamp = Option<(SystemTime, u64)>;
 
 impl Scene {
     /// Reads a scene, what it includes, and its sounds.

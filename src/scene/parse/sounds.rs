@@ -184,8 +184,7 @@ impl Parser<'_> {
                 Some(Reverb::measured(self.given_clips[&filename].clone()))
             }
             Some(filename) => self.find_file(element, &filename).map(|path| {
-                stamp =
-                    path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len())));
+                stamp = crate::scene::responses::stamp(&path);
                 Reverb::file(path)
             }),
             None => decay.map(Reverb::synthetic),
@@ -224,7 +223,11 @@ impl Parser<'_> {
             return;
         };
         reverb.source = source.source;
-        let valid = element.check(reverb.validate());
-        add(&mut self.scene.reverbs, name, valid.map(|()| (reverb, stamp)));
+        let checked = element.check(reverb.checked_response());
+        let definition = checked.is_some().then_some((reverb, stamp));
+        if let (Some(name), Some(Some(response))) = (&name, checked) {
+            self.scene.responses.keep(&name.text, response);
+        }
+        add(&mut self.scene.reverbs, name, definition);
     }
 }
