@@ -1,6 +1,6 @@
 //! Gain and mixing.
 
-use crate::simd::{Vector, update, update_from};
+use crate::simd::{Vector, prefetch_ahead, update, update_each_from, update_from};
 use crate::{Ramp, Simd};
 
 impl Simd {
@@ -18,6 +18,40 @@ impl Simd {
     /// If the lengths differ.
     pub fn mix(self, input: &[f32], gain: Ramp, bus: &mut [f32]) {
         dispatch!(self, V => apply::<V, true>(input, gain, bus));
+    }
+
+    /// As [`mix`](Self::mix) into each of two buses, such as left and right, but faster.
+    ///
+    /// Meanwhile it brings the start of `upcoming`, which may be empty, into the cache. That hides
+    /// more of the wait for a later voice's clip than [`prefetch`](crate::prefetch) does.
+    ///
+    /// ```
+    /// let (mut left, mut right) = ([0.0; 2], [1.0; 2]);
+    /// let (simd, gains) = (roomtone_kernels::Simd::default(), [0.5.into(), 2.0.into()]);
+    /// simd.mix_pair(&[2.0, 4.0], gains, [&mut left, &mut right], &[]);
+    /// assert_eq!((left, right), ([1.0, 2.0], [5.0, 9.0]));
+    /// ```
+    ///
+    /// # Panics
+    /// If `input` and the buses differ in length.
+    pub fn mix_pair(
+        self,
+        input: &[f32],
+        gains: [Ramp; 2],
+        buses: [&mut [f32]; 2],
+        upcoming: &[f32],
+    ) {
+        let upcoming = upcoming.first().or(input.first()).unwrap_or(&0.0);
+        dispatch!(self, V => {
+            let mut left = Gains::<V>::new(gains[0], input.len());
+            let mut right = Gains::<V>::new(gains[1], input.len());
+            let mut fetched = 0;
+            update_each_from(input, buses, #[inline(always)] |sample: V, [to_left, to_right]| {
+                prefetch_ahead(upcoming, fetched);
+                fetched += size_of::<V>();
+                [sample.mul_add(left.next(), to_left), sample.mul_add(right.next(), to_right)]
+            });
+        });
     }
 
     /// Overwrites `output` with `input` times `gain`.

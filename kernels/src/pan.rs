@@ -96,33 +96,44 @@ impl Panner {
 
     /// The power of each channel. They sum to 1.
     #[inline]
-    pub fn shares(&self, [x, y, z]: [f32; 3], spread: f32) -> Shares {
-        let (flat, length_squared) = (x * x + z * z, x * x + y * y + z * z);
-        if !(length_squared > 1e-30 && length_squared < 1e30 && spread < 1.0)
-            || self.channels() == 1
-        {
-            return self.everywhere;
-        }
-        let spread = spread.max(0.0);
-        if self.level.0.len() != 2 {
-            return self.surround_shares([x, y, z], 1.0 - flat / length_squared, spread);
-        }
-        let right = 0.5 * spread + (1.0 - spread) * right_share(x / length_squared.sqrt());
-        std::array::from_fn(|channel| [1.0 - right, right, 0.0][channel.min(2)])
+    pub fn shares(&self, direction: [f32; 3], spread: f32) -> Shares {
+        let mut shares = [0.0; MAX_CHANNELS];
+        self.write_shares(direction, spread, &mut shares);
+        shares
     }
 
-    /// `steepness` is the square of the sine of the elevation.
-    fn surround_shares(&self, [x, y, z]: [f32; 3], steepness: f32, spread: f32) -> Shares {
-        let (mut shares, focus) = (self.everywhere.map(|share| share * spread), 1.0 - spread);
+    /// As [`shares`](Self::shares), but faster where the result is to be stored.
+    #[inline]
+    pub fn write_shares(&self, [x, y, z]: [f32; 3], spread: f32, shares: &mut Shares) {
+        let (flat, length_squared) = (x * x + z * z, x * x + y * y + z * z);
+        let spread = if spread < 0.0 { 0.0 } else { spread };
+        *shares = self.everywhere;
+        if !(length_squared > 1e-30 && length_squared < 1e30 && spread < 1.0) {
+            return;
+        }
+        match self.level.0.len() {
+            1 => {}
+            2 => {
+                let right = 0.5 * spread + (1.0 - spread) * right_share(x / length_squared.sqrt());
+                (shares[0], shares[1]) = (1.0 - right, right);
+            }
+            _ => self.focus([x, y, z], 1.0 - flat / length_squared, spread, shares),
+        }
+    }
+
+    /// Moves all but `spread` of `shares` to a direction. `steepness` is the square of the sine of
+    /// its elevation.
+    fn focus(&self, [x, y, z]: [f32; 3], steepness: f32, spread: f32, shares: &mut Shares) {
+        shares.iter_mut().for_each(|share| *share *= spread);
+        let focus = 1.0 - spread;
         // Past a ring's own height a sound widens, until at the pole it is all round.
         if y > 0.0 && !self.top.0.is_empty() {
             let raised = (2.0 * steepness).min(1.0);
-            self.level.add(x, -z, focus * (1.0 - raised), 0.0, &mut shares);
-            self.top.add(x, -z, focus * raised, 2.0 * steepness - raised, &mut shares);
+            self.level.add(x, -z, focus * (1.0 - raised), 0.0, shares);
+            self.top.add(x, -z, focus * raised, 2.0 * steepness - raised, shares);
         } else {
-            self.level.add(x, -z, focus, steepness, &mut shares);
+            self.level.add(x, -z, focus, steepness, shares);
         }
-        shares
     }
 
     /// The power of each channel for a plain pan across the front, from -1 (left) to 1 (right).

@@ -12,12 +12,17 @@ use crate::{Limit, VoiceId};
 const INCUMBENCY: f32 = 1.4;
 /// Quieter than this (-140 dB) is out of earshot.
 pub(super) const FAINTEST: f32 = 1e-7;
+/// Candidates are thinned out when there are this many for each voice.
+const SHORTLIST: usize = 3;
 
 pub(super) struct Casting {
     pub max_voices: usize,
     candidates: Vec<Candidate>,
+    /// A rank that enough candidates have already beaten.
+    floor: u64,
     /// The emitters that get a voice for at least one layer.
     pub cast: Vec<VoiceId>,
+    last_cast: Vec<VoiceId>,
 }
 
 struct Candidate {
@@ -29,7 +34,13 @@ struct Candidate {
 
 impl Casting {
     pub fn new(max_voices: usize) -> Self {
-        Self { max_voices, candidates: Vec::new(), cast: Vec::new() }
+        Self {
+            max_voices,
+            candidates: Vec::new(),
+            floor: 0,
+            cast: Vec::new(),
+            last_cast: Vec::new(),
+        }
     }
 
     /// Enters each of an emitter's audible layers for a voice.
@@ -44,7 +55,12 @@ impl Casting {
                 let loudness =
                     if emitter.voices[layer].is_some() { loudness * INCUMBENCY } else { loudness };
                 let rank = priority << 32 | u64::from(loudness.to_bits());
-                self.candidates.push(Candidate { rank, emitter: id, layer: layer as u8 });
+                if rank > self.floor {
+                    self.candidates.push(Candidate { rank, emitter: id, layer: layer as u8 });
+                    if self.candidates.len() == SHORTLIST * self.max_voices {
+                        self.keep_the_best();
+                    }
+                }
             }
         }
     }
@@ -142,20 +158,34 @@ impl Casting {
         sound.now.contenders = contenders;
     }
 
-    /// Picks the best of those entered, up to the cap.
-    pub fn choose(&mut self, emitters: &mut DenseSlotMap<VoiceId, Emitter>) {
+    fn keep_the_best(&mut self) {
         if self.candidates.len() > self.max_voices {
-            self.candidates
-                .select_nth_unstable_by_key(self.max_voices, |candidate| Reverse(candidate.rank));
+            let by_rank = |candidate: &Candidate| Reverse(candidate.rank);
+            self.floor =
+                self.candidates.select_nth_unstable_by_key(self.max_voices, by_rank).1.rank;
             self.candidates.truncate(self.max_voices);
         }
-        self.cast.clear();
+    }
+
+    /// Picks the best of those entered, up to the cap. The others give up their voices.
+    pub fn choose(&mut self, emitters: &mut DenseSlotMap<VoiceId, Emitter>) {
+        self.keep_the_best();
+        self.floor = 0;
+        std::mem::swap(&mut self.cast, &mut self.last_cast);
         for Candidate { emitter: id, layer, .. } in self.candidates.drain(..) {
             let wanted = &mut emitters[id].wanted_layers;
             if *wanted == 0 {
                 self.cast.push(id);
             }
             *wanted |= 1 << layer;
+        }
+        for id in self.last_cast.drain(..) {
+            let Some(emitter) = emitters.get_mut(id) else { continue };
+            if emitter.wanted_layers != emitter.last_wanted_layers {
+                for (layer, voice) in emitter.voices.iter_mut().enumerate() {
+                    *voice = voice.filter(|_| emitter.wanted_layers & 1 << layer != 0);
+                }
+            }
         }
     }
 }

@@ -153,6 +153,11 @@ impl Ear {
     }
 
     #[inline]
+    pub fn write_shares(&self, direction: Vec3, spread: f32, shares: &mut Shares) {
+        self.panner.write_shares((self.to_head * direction).into(), spread, shares);
+    }
+
+    #[inline]
     pub fn quad_shares(&self, direction: Vec3, spread: f32) -> [f32; 4] {
         let shares = self.quad.shares((self.to_head * direction).into(), spread);
         [shares[0], shares[1], shares[2], shares[3]]

@@ -74,6 +74,8 @@ pub(super) struct Emitter {
     pub next_merged: Option<VoiceId>,
     /// A bit for each layer.
     pub wanted_layers: u8,
+    /// Those of the update before, which are the only ones that can have voices.
+    pub last_wanted_layers: u8,
     pub finished_layers: u8,
     pub voices: [Option<VoiceSlot>; MAX_LAYERS],
     /// Voices that its own should fall into step with, if they start in the next update.

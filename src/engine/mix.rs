@@ -95,7 +95,7 @@ impl Mix {
     ) -> Arrival {
         let (ear, distance) = (setting.ear, probe.distance);
         let (direction, spread) = (probe.position - ear.position, spread(sound, distance));
-        self.shares = ear.shares(direction, spread);
+        ear.write_shares(direction, spread, &mut self.shares);
         let mut arrival = Arrival { gain: probe.audibility, send_here: 0.0, distance };
         if has_sends {
             (self.quad, arrival.send_here) =

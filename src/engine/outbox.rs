@@ -118,6 +118,18 @@ impl Outbox {
         }
     }
 
+    /// Adds a route to each channel of a node, from the voice that is written next.
+    #[inline]
+    pub fn feed(&mut self, from: usize, node: NodeSlot, gains: &[f32], scale: f32) {
+        let before = self.snapshot.routes.len();
+        for (channel, gain) in gains.iter().enumerate() {
+            self.route(from, node, channel, scale * gain);
+        }
+        if self.snapshot.routes.len() > before {
+            self.fed[usize::from(node)] = true;
+        }
+    }
+
     fn take_routes(&mut self) -> std::ops::Range<usize> {
         let end = self.snapshot.routes.len();
         std::mem::replace(&mut self.first_route, end)..end
@@ -131,11 +143,7 @@ impl Outbox {
         targets: impl FnOnce(std::ops::Range<usize>) -> VoiceTargets,
     ) {
         let routes = self.take_routes();
-        let snapshot = &mut self.snapshot;
-        snapshot.routes[routes.clone()]
-            .iter()
-            .for_each(|route| self.fed[usize::from(route.wire.node)] = true);
-        put(&mut snapshot.voices, slot, targets(routes));
+        put(&mut self.snapshot.voices, slot, targets(routes));
     }
 
     pub fn write_node(&mut self, slot: NodeSlot, cutoff: Option<f32>) {
@@ -155,7 +163,7 @@ impl Outbox {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn put<T: Clone>(slots: &mut Vec<Option<T>>, slot: u16, value: T) {
     if slots.len() <= usize::from(slot) {
         slots.resize((usize::from(slot) + 1).next_multiple_of(32), None);

@@ -134,6 +134,7 @@ impl Engine {
             admitted: false,
             next_merged: None,
             wanted_layers: 0,
+            last_wanted_layers: 0,
             finished_layers: 0,
             voices: [None; MAX_LAYERS],
             follow: [None; MAX_LAYERS],

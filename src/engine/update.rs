@@ -53,6 +53,9 @@ impl Engine {
             let (sound, common) = (&prepared.sound, &mut prepared.now);
             common.bus = self.buses.resolve(sound.bus);
             (common.bus_gain, common.paused) = self.buses.all[common.bus].inherited;
+            if common.zoom.replace(self.ear.listener.zoom) == Some(self.ear.listener.zoom) {
+                continue;
+            }
             let zoom = self.ear.zoom_gain(sound.zoom_fade_in, sound.zoom_fade_out);
             let [flat, zoomed] = &mut common.layer_gains;
             (flat[0], zoomed[0]) = (1.0, zoom);
@@ -69,7 +72,8 @@ impl Engine {
     fn advance_emitters(&mut self, now: u64, passed: u64) {
         let horizon = now + self.format.frames(HORIZON_SECONDS).max(2 * self.format.block as u64);
         for (id, emitter) in &mut self.emitters {
-            (emitter.wanted_layers, emitter.next_merged) = (0, None);
+            emitter.last_wanted_layers = std::mem::take(&mut emitter.wanted_layers);
+            emitter.next_merged = None;
             if !std::mem::take(&mut emitter.follow_is_fresh) {
                 emitter.follow = Default::default();
             }
@@ -135,14 +139,7 @@ impl Engine {
             self.casting.excuse_the_ending(sound, &mut self.emitters, now, self.format.rate);
             self.casting.apply_limit(sound, &mut self.emitters, &mut self.ended);
         }
-        let last_cast = std::mem::take(&mut self.casting.cast);
         self.casting.choose(&mut self.emitters);
-        for id in last_cast {
-            let Some(emitter) = self.emitters.get_mut(id) else { continue };
-            for (layer, voice) in emitter.voices.iter_mut().enumerate() {
-                *voice = voice.filter(|_| emitter.wanted_layers & 1 << layer != 0);
-            }
-        }
         for &id in &self.ended {
             if let Some(probe) = self.emitters.remove(id).and_then(|emitter| emitter.probe) {
                 self.survey.remove(probe);

@@ -110,16 +110,11 @@ impl Voices {
             for from in 0..owner.channels {
                 let (gains, share) =
                     stereo.as_ref().map_or((&gains, downmix), |stereo| (&stereo[from], 1.0));
-                for (channel, gain) in gains[..ear.panner.channels()].iter().enumerate() {
-                    outbox.route(from, part.bus, channel, mix.gain * layer_gain * share * gain);
-                }
+                let gains = &gains[..ear.panner.channels()];
+                outbox.feed(from, part.bus, gains, mix.gain * layer_gain * share);
                 for &(node, gain, at_source) in part.inlets {
-                    outbox.route(
-                        from + usize::from(at_source) * usize::from(UNFILTERED),
-                        node,
-                        0,
-                        gain * layer_gain * downmix,
-                    );
+                    let from = from + usize::from(at_source) * usize::from(UNFILTERED);
+                    outbox.feed(from, node, &[gain * layer_gain], downmix);
                 }
             }
             let pitch = emitter.playhead.pitch;
@@ -134,6 +129,7 @@ impl Voices {
         (emitter.follow, emitter.crossfading) = Default::default();
     }
 
+    #[cold]
     fn start(
         &mut self,
         emitter: &mut Emitter,

@@ -1,6 +1,6 @@
 //! One job's worth of voices: read, filter, mix.
 
-use roomtone_kernels::{Cursor, Interpolation, LowPass, Planar, Resampler};
+use roomtone_kernels::{Cursor, Interpolation, LowPass, Planar, Resampler, prefetch};
 
 use super::Source;
 use super::routes::{Beat, Cutoff, Routes};
@@ -123,10 +123,11 @@ impl Batch {
     }
 
     pub fn render(&mut self, snapshot: &Snapshot, beat: Beat, sums: &mut Sums) {
+        for (source, &cursor) in self.sources.iter().zip(&self.cursors).take(PREFETCH_AHEAD) {
+            let upcoming = source.as_ref().and_then(|it| it.upcoming(0, cursor, self.format.block));
+            prefetch(upcoming.unwrap_or_default());
+        }
         for voice in 0..self.stages.len() {
-            if let Some(Some(later)) = self.sources.get(voice + PREFETCH_AHEAD) {
-                later.prefetch(self.cursors[voice + PREFETCH_AHEAD], self.format.block);
-            }
             if self.stages[voice] != Stage::Empty
                 && let Some(silent_frames) = self.steer(voice, snapshot, beat)
             {
@@ -242,13 +243,14 @@ impl Batch {
                     row
                 }
             };
-            for (wire, gain) in self.routes[voice].iter() {
-                if wire.from == channel as u8 + UNFILTERED
-                    || (wire.from == channel as u8 && !is_filtered)
-                {
-                    sums.mix(signal, beat.ramp(gain), wire.node, wire.channel);
-                }
-            }
+            let is_due = |from| {
+                from == channel as u8 + UNFILTERED || (from == channel as u8 && !is_filtered)
+            };
+            let later = voice + PREFETCH_AHEAD;
+            let upcoming = self.sources.get(later).and_then(|source| {
+                source.as_ref()?.upcoming(channel, self.cursors[later], self.format.block)
+            });
+            sums.mix(signal, self.routes[voice].ramps(beat, is_due), upcoming.unwrap_or_default());
             if is_filtered {
                 self.row_owners.push((voice, channel));
                 if self.row_owners.len() == FILTER_ROWS {
@@ -280,11 +282,11 @@ impl Batch {
         self.format.simd.low_pass(&mut filters[..self.row_owners.len()], &mut self.rows);
         for (row, (voice, channel)) in self.row_owners.drain(..).enumerate() {
             self.filters[voice][channel] = filters[row];
-            for (wire, gain) in
-                self.routes[voice].iter().filter(|(wire, _)| wire.from == channel as u8)
-            {
-                sums.mix(&self.rows[row], beat.ramp(gain), wire.node, wire.channel);
-            }
+            sums.mix(
+                &self.rows[row],
+                self.routes[voice].ramps(beat, |from| from == channel as u8),
+                &[],
+            );
         }
     }
 }

@@ -46,6 +46,17 @@ impl Routes {
         self.0.iter().copied()
     }
 
+    /// The gains over one block, of the routes from the channels that are `wanted`.
+    #[inline]
+    pub fn ramps(
+        &self,
+        beat: Beat,
+        wanted: impl Fn(u8) -> bool,
+    ) -> impl Iterator<Item = (Wire, Ramp)> {
+        let routes = self.iter().filter(move |(wire, _)| wanted(wire.from));
+        routes.map(move |(wire, gain)| (wire, beat.ramp(gain)))
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
@@ -76,9 +87,15 @@ impl Routes {
         gain: f32,
         mut allowed: impl FnMut(NodeSlot) -> bool,
     ) {
-        // Live routes are kept in the order of their targets, so the search mostly ends at once.
+        // Live routes are kept in the order of their targets, so there is mostly no search.
         let mut matched = 0;
         for target in targets {
+            if let Some((_, glide)) = self.0.get_mut(matched).filter(|route| route.0 == target.wire)
+            {
+                glide.retarget(target.gain * gain);
+                matched += 1;
+                continue;
+            }
             let found = self.0[matched..].iter().position(|&(wire, _)| wire == target.wire);
             let index = match found {
                 Some(offset) => matched + offset,

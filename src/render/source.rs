@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use roomtone_kernels::{Cursor, Resampler, prefetch};
+use roomtone_kernels::{Cursor, Resampler};
 
 use crate::assets::{FeedReader, Samples};
 
@@ -54,16 +54,12 @@ impl Source {
         }
     }
 
-    /// Fetches what reading `frames` from `cursor` is likely to need.
+    /// What reading `frames` of a channel from `cursor` is likely to need from far out in memory.
     #[inline]
-    pub(super) fn prefetch(&self, cursor: Cursor, frames: usize) {
-        let Self::Clip(clip) = self else { return };
-        let span = cursor.frame() as usize..(cursor.advanced(frames).frame() + 16) as usize;
-        clip.samples
-            .channels
-            .iter()
-            .filter_map(|samples| samples.get(span.clone()))
-            .for_each(prefetch);
+    pub(super) fn upcoming(&self, channel: usize, cursor: Cursor, frames: usize) -> Option<&[f32]> {
+        let Self::Clip(clip) = self else { return None };
+        let samples = clip.samples.channels.get(channel)?.get(cursor.frame() as usize..)?;
+        Some(&samples[..samples.len().min((cursor.step() * frames as f64) as usize)])
     }
 
     /// Gets ready to read `frames` from `cursor`, and returns false if a feed ran dry.

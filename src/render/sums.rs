@@ -1,9 +1,11 @@
 //! What one batch of voices has mixed for each node. Batches never share a buffer, so they need no
 //! locks, and nodes add their sums in a fixed order.
 
-use roomtone_kernels::{MAX_CHANNELS, Ramp};
+use std::ops::Range;
 
-use crate::protocol::NodeSlot;
+use roomtone_kernels::{MAX_CHANNELS, Ramp, prefetch};
+
+use crate::protocol::Wire;
 use crate::{Format, Simd};
 
 const NONE: u16 = u16::MAX;
@@ -44,21 +46,44 @@ impl Sums {
         }
     }
 
+    /// Mixes a signal down each of `routes`, two at a time, and brings `upcoming` into the cache.
     #[inline]
-    pub fn mix(&mut self, signal: &[f32], gain: Ramp, node: NodeSlot, channel: u8) {
-        let index = usize::from(node) * MAX_CHANNELS + usize::from(channel);
-        let is_first = self.buffers[index] == NONE;
-        if is_first {
+    pub fn mix(
+        &mut self,
+        signal: &[f32],
+        mut routes: impl Iterator<Item = (Wire, Ramp)>,
+        mut upcoming: &[f32],
+    ) {
+        while let Some((wire, gain)) = routes.next() {
+            let first = self.place(wire);
+            let Some((other_wire, other_gain)) = routes.next() else {
+                self.simd.mix(signal, gain, &mut self.pool[first]);
+                break;
+            };
+            let second = self.place(other_wire);
+            if let Ok(sums) = self.pool.get_disjoint_mut([first.clone(), second]) {
+                self.simd.mix_pair(signal, [gain, other_gain], sums, upcoming);
+                upcoming = upcoming.get(signal.len()..).unwrap_or_default();
+            } else {
+                for gain in [gain, other_gain] {
+                    self.simd.mix(signal, gain, &mut self.pool[first.clone()]);
+                }
+            }
+        }
+        prefetch(upcoming);
+    }
+
+    /// Where in the pool the sum at the end of a wire is. It starts silent.
+    #[inline]
+    fn place(&mut self, wire: Wire) -> Range<usize> {
+        let index = usize::from(wire.node) * MAX_CHANNELS + usize::from(wire.channel);
+        if self.buffers[index] == NONE {
             self.buffers[index] = self.used.len() as u16;
             self.used.push(index);
+            let place = self.range(self.buffers[index]);
+            self.pool[place].fill(0.0);
         }
-        let start = self.start(self.buffers[index]);
-        let sum = &mut self.pool[start..][..self.block];
-        if is_first {
-            self.simd.copy_scaled(signal, gain, sum)
-        } else {
-            self.simd.mix(signal, gain, sum)
-        }
+        self.range(self.buffers[index])
     }
 
     pub fn nodes(&self) -> impl Iterator<Item = usize> {
@@ -67,11 +92,12 @@ impl Sums {
 
     pub fn get(&self, node: usize, channel: usize) -> Option<&[f32]> {
         let buffer = self.buffers[node * MAX_CHANNELS + channel];
-        (buffer != NONE).then(|| &self.pool[self.start(buffer)..][..self.block])
+        (buffer != NONE).then(|| &self.pool[self.range(buffer)])
     }
 
     #[inline]
-    fn start(&self, buffer: u16) -> usize {
-        self.aligned_start + usize::from(buffer) * self.stride
+    fn range(&self, buffer: u16) -> Range<usize> {
+        let start = self.aligned_start + usize::from(buffer) * self.stride;
+        start..start + self.block
     }
 }

@@ -28,7 +28,7 @@ pub(crate) use dispatched::{Dispatched, InstructionSet};
 pub use prefetch::prefetch;
 pub(crate) use prefetch::prefetch_ahead;
 pub(crate) use scalar::Scalar;
-pub(crate) use vector::{MAX_LANES, Stretches, Vector, update, update_from};
+pub(crate) use vector::{MAX_LANES, Stretches, Vector, update, update_each_from, update_from};
 
 use crate::Error;
 

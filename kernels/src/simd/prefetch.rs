@@ -1,10 +1,12 @@
 //! Overlaps waiting for memory with work.
 
+use super::MAX_LANES;
+
 /// Asks for `samples` to be brought into the cache. Call it on the next voice's clip before mixing
 /// this one's. It does nothing on targets other than x86-64 and AArch64.
 #[inline]
 pub fn prefetch(samples: &[f32]) {
-    samples.iter().step_by(super::MAX_LANES).for_each(|sample| prefetch_line(sample));
+    samples.iter().step_by(MAX_LANES).for_each(|sample| prefetch_line(sample));
 }
 
 /// Asks for as much memory as `value` takes, `bytes` further on. It need not be part of anything.

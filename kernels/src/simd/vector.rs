@@ -217,14 +217,45 @@ pub(crate) fn update_from<V: Vector>(
     output: &mut [f32],
     mut step: impl FnMut(V, V) -> V,
 ) {
-    assert_eq!(input.len(), output.len(), "input and output differ in length");
-    let (input, last_input) = input.split_at(input.len() / V::LANES * V::LANES);
-    let (output, last_output) = output.split_at_mut(input.len());
-    for (input, output) in input.chunks_exact(V::LANES).zip(output.chunks_exact_mut(V::LANES)) {
-        step(V::load(input), V::load(output)).store(output);
+    update_each_from(
+        input,
+        [output],
+        #[inline(always)]
+        |input, [output]| [step(input, output)],
+    );
+}
+
+/// As [`update_from`], for several outputs at once.
+#[inline(always)]
+pub(crate) fn update_each_from<V: Vector, const N: usize>(
+    input: &[f32],
+    outputs: [&mut [f32]; N],
+    mut step: impl FnMut(V, [V; N]) -> [V; N],
+) {
+    for output in &outputs {
+        assert_eq!(input.len(), output.len(), "input and output differ in length");
     }
-    if !last_input.is_empty() {
-        step(V::load_some(last_input), V::load_some(last_output)).store_some(last_output);
+    let (mut vectors, whole) = ([V::zero(); N], input.len() / V::LANES * V::LANES);
+    for start in (0..input.len() / V::LANES).map(|vector| vector * V::LANES) {
+        // SAFETY: every slice is as long as `input`, which has a whole vector from `start` on.
+        unsafe {
+            for n in 0..N {
+                vectors[n] = V::load(outputs[n].get_unchecked(start..start + V::LANES));
+            }
+            vectors = step(V::load(input.get_unchecked(start..start + V::LANES)), vectors);
+            for n in 0..N {
+                vectors[n].store(outputs[n].get_unchecked_mut(start..start + V::LANES));
+            }
+        }
+    }
+    if whole < input.len() {
+        for n in 0..N {
+            vectors[n] = V::load_some(&outputs[n][whole..]);
+        }
+        vectors = step(V::load_some(&input[whole..]), vectors);
+        for n in 0..N {
+            vectors[n].store_some(&mut outputs[n][whole..]);
+        }
     }
 }
 
