@@ -80,3 +80,22 @@ fn an_edited_clip_is_heard_and_a_broken_edit_is_not() {
     stage.switch(&folder.scene(SCENE));
     assert!((stage.run(10)[5_000] - 0.125).abs() < 1e-6);
 }
+
+#[test]
+fn the_first_load_of_a_scene_hears_the_same_response_as_later_ones() {
+    let folder = Folder::new();
+    let scene = |response: &[f32]| {
+        folder.wav("room.wav", 1, response);
+        let reverb = "<Reverb name='Hall' filename='room.wav' trim='0'/><Bus reverb='Hall' ";
+        folder.scene(SCENE.replace("<Bus ", reverb))
+    };
+    let heard = |scene: &Scene| Stage::new(scene, config()).run(5);
+    let short = scene(&[0.5, 0.25]);
+    let first = heard(&short);
+    assert!(heard(&short) == first);
+
+    // The file changes after one scene has read it, and before that is loaded.
+    let (stale, long) = (scene(&[0.5, 0.25]), scene(&[0.5, 0.0, -0.5]));
+    let changed = heard(&long);
+    assert!(heard(&stale) == changed && changed != first);
+}

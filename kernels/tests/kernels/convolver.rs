@@ -90,6 +90,34 @@ fn every_routing_joins_the_right_channels() {
     }
 }
 
+/// Bursts and gaps of every scale, so that each level is skipped and resumed at each point of its
+/// work, for one input while the other sounds, and after it has slept.
+#[test]
+fn is_exact_for_inputs_that_come_and_go_at_random() {
+    const FRAMES: usize = 300_000;
+    for (seed, simd) in (0..12).zip(Simd::available().collect::<Vec<_>>().into_iter().cycle()) {
+        let mut draws = noise(seed, 10_000).into_iter();
+        let mut up_to = |most: f32| most.powf(draws.next().unwrap().abs().min(1.0)) as usize;
+        let (len, block) = (700 + 6_000 * seed as usize, [64, 128, 256][seed as usize % 3]);
+        let taps = [noise(seed + 20, len), noise(seed + 40, len / 3)];
+        let inputs = [0, 1].map(|_| {
+            let mut input = Vec::new();
+            while input.len() < FRAMES {
+                input.extend(noise(input.len() as u64, up_to(3e4)));
+                input.resize(input.len() + up_to(3.0 * len as f32), 0.0);
+            }
+            input[..FRAMES].to_vec()
+        });
+        let calls: Vec<usize> = (0..50).map(|_| up_to(2e3)).collect();
+        let mut kernel =
+            Convolver::with_routing(&response(simd, &taps, block), Routing::Matrix(1)).unwrap();
+        let output = stream_channels(&inputs, 1, &calls, |i, o| kernel.process_channels(i, o));
+        let paths = convolve(&inputs[0], &taps[0]).into_iter().zip(convolve(&inputs[1], &taps[1]));
+        let expected: Vec<f64> = paths.map(|(first, second)| first + second).collect();
+        at_most!(error_db(&output[0], &expected), EXACT_DB, "exact {simd} at random, {seed}");
+    }
+}
+
 #[test]
 fn counts_its_tail_down_and_then_sleeps() {
     for simd in Simd::available() {

@@ -27,6 +27,24 @@ fn mixing_and_scaling_match_the_reference() {
 }
 
 #[test]
+fn a_pair_of_buses_gets_what_each_would_alone() {
+    let gains = [Ramp { start: 0.3, slope: -1.0, curve: 1.5 }, Ramp::linear(1.0, 0.0)];
+    for (simd, len, offset) in sweep() {
+        let (input, buses, mut right) = (noise(1, len), [noise(2, len), noise(3, len)], Vec::new());
+        let left = guarded_pair(&input, &buses[0], offset, |input, left| {
+            right = guarded(&buses[1], 1, |right| {
+                simd.mix_pair(input, gains, [left, right], &input[..offset.min(len)]);
+            });
+        });
+        for ((output, bus), gain) in [left, right].iter().zip(&buses).zip(gains) {
+            for (&actual, exact) in output.iter().zip(reference::mix(&input, gain, bus)) {
+                assert!((f64::from(actual) - exact).abs() < 5e-7, "{simd} {len} {gain:?}");
+            }
+        }
+    }
+}
+
+#[test]
 fn part_of_a_ramp_follows_the_whole() {
     let ramp = Ramp { start: 0.3, slope: -1.0, curve: 1.5 };
     for t in [0.0, 0.4, 1.0] {

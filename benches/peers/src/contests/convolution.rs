@@ -15,7 +15,7 @@ use crate::zita;
 
 /// Enough for a 99th percentile to rest on twenty blocks.
 const BLOCKS_FOR_P99: usize = 2_048;
-/// Blocks after which the convolver's work repeats, for responses of up to 3 s.
+/// Blocks after which the convolver's slices repeat, for responses of up to 3 s.
 const SCHEDULE: usize = 128;
 
 /// The goals are for zita-convolver and `fft-convolver`. Many instances get a row for their p99.
@@ -30,13 +30,9 @@ pub fn against_each(
         timing::hot(&mut *ours, Duration::ZERO, 64);
         let timing = timing::hot(&mut *ours, Duration::ZERO, BLOCKS_FOR_P99);
         let (times, goal) = (timing.render(), Goal::Within(1.5, Some(1.2)));
-        rows.push(Row::new(
-            &format!("{name}, p99"),
-            times.p99_us,
-            "its own mean",
-            times.mean_us,
-            goal,
-        ));
+        let against =
+            format!("its own mean (an even loop: {:.2}x)", p99_of_even_work(times.mean_us));
+        rows.push(Row::new(&format!("{name}, p99"), times.p99_us, &against, times.mean_us, goal));
         let slowest = slowest_in_schedule(&timing.renders);
         rows.push(Row::new(
             &format!("{name}, slowest in its schedule"),
@@ -47,6 +43,23 @@ pub fn against_each(
         ));
     }
     Ok(rows)
+}
+
+/// The p99 over the mean of blocks that take about `mean_us`, do the very same arithmetic and
+/// touch no memory. It is what the machine's interrupts alone make of that figure.
+fn p99_of_even_work(mean_us: f64) -> f64 {
+    struct Even([f32; 1], usize);
+    impl Workload for Even {
+        fn render(&mut self) -> &[f32] {
+            self.0[0] = (0..self.1).fold(self.0[0], |value, _| 0.5 * value + 1.0);
+            &self.0
+        }
+    }
+    const TRIAL_STEPS: usize = 10_000;
+    let time =
+        |steps| timing::hot(&mut Even([0.0], steps), Duration::ZERO, BLOCKS_FOR_P99).render();
+    let times = time((TRIAL_STEPS as f64 * mean_us / time(TRIAL_STEPS).mean_us) as usize);
+    times.p99_us / times.mean_us
 }
 
 /// The work repeats, and interrupts do not. This is the median of the dearest place in the cycle.
