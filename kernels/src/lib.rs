@@ -22,7 +22,7 @@
 //! | Filtering | [`LowPass`] |
 //! | Gain and mixing | [`Simd::mix`], [`Ramp`], [`Glide`] |
 //! | Speakers | [`Speakers`], [`Panner`], [`Remix`], [`Simd::interleave`] |
-//! | Levels | [`Simd::meter`], [`Limiter`] |
+//! | Levels | [`Simd::meter`], [`Simd::spectral_peaks`], [`Limiter`] |
 //! | Testing your own DSP | `testkit`, with the feature of that name |
 
 // Kernels index small arrays by lane; iterator adaptors may not inline into the dispatched body.
@@ -46,6 +46,7 @@ mod remix;
 mod resample;
 mod reverb;
 mod speakers;
+mod spectrum;
 #[cfg(feature = "testkit")]
 pub mod testkit;
 

@@ -8,11 +8,13 @@ use std::cell::RefCell;
 use realfft::RealFftPlanner;
 use realfft::num_complex::Complex;
 
+use crate::Simd;
+
 /// The width of the bands in which peaks are found.
 const BAND_HZ: f32 = 50.0;
 
 thread_local! {
-    /// Planning takes longer than transforming, and a scene has many responses of like length.
+    /// Planning takes longer than transforming, and a scene has many responses.
     static PLANNER: RefCell<RealFftPlanner<f32>> = RefCell::default();
 }
 
@@ -21,20 +23,12 @@ thread_local! {
 pub(super) fn equaliser(responses: &[Vec<f32>], gain: f32, rate: u32) -> Vec<f32> {
     let taps = ((rate as f32 / BAND_HZ) as usize).next_power_of_two();
     let bands = taps / 2;
-    let mut peaks = vec![1f32; bands + 1];
-    for response in responses {
-        let size = response.len().next_power_of_two().max(2 * taps);
-        let (spectrum, width) = (spectrum(response, size), size / taps);
-        let (first, rest) = spectrum.split_at(width / 2);
-        for (peak, bins) in peaks.iter_mut().zip([first].into_iter().chain(rest.chunks(width))) {
-            // The bits of floats that are not negative are in order, and integers compare faster.
-            let highest = bins.iter().map(|value| value.norm_sqr().to_bits()).max().unwrap_or(0);
-            *peak = peak.max(f32::from_bits(highest) * gain * gain);
-        }
-    }
+    // Bands are centred on the filter's bins, so each is two of these halves.
+    let halves = Simd::default().spectral_peaks(responses, taps);
     // A filter this short blurs each band with its neighbours, so they must be cut as far.
     let widened = |band: usize| {
-        peaks[band.saturating_sub(1)..(band + 2).min(bands + 1)].iter().copied().fold(1.0, f32::max)
+        let near = &halves[(2 * band).saturating_sub(3)..(2 * band + 3).min(taps)];
+        near.iter().map(|power| power * gain * gain).fold(1.0, f32::max)
     };
     let log_gains: Vec<f32> = (0..=bands).map(|band| -0.5 * widened(band).ln()).collect();
 

@@ -1,5 +1,7 @@
 //! The step that every pass repeats, on whole vectors.
 
+use std::f64::consts::TAU;
+
 use super::Complex;
 use crate::simd::Vector;
 
@@ -17,8 +19,11 @@ pub(super) fn root_turns(turns: f64, radix: usize, root: usize) -> f64 {
 
 impl Butterfly {
     pub fn new(turns: f64, radix: usize) -> Self {
-        let first = root_turns(turns, radix, 0);
-        Self { twiddles: [1.0, 2.0, 3.0].map(|power| Complex::unit(power * first)) }
+        let (sin, cos) = (root_turns(turns, radix, 0) * TAU).sin_cos();
+        let (sin_2, cos_2) = (2.0 * sin * cos, cos * cos - sin * sin);
+        let powers =
+            [(cos, sin), (cos_2, sin_2), (cos_2 * cos - sin_2 * sin, sin_2 * cos + cos_2 * sin)];
+        Self { twiddles: powers.map(|(re, im)| Complex { re: re as f32, im: im as f32 }) }
     }
 
     /// Works on the first `radix` points. The inverse has a gain of `radix`.

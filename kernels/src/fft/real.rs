@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::butterfly::{Butterfly, root_turns};
-use super::tile::{Tile, TileFft};
+use super::tile::{Tile, TileFft, rank_of};
 use super::{Complex, Places, TILE_VECTORS};
 use crate::Simd;
 use crate::buffer::Aligned;
@@ -20,12 +20,15 @@ use crate::simd::Vector;
 pub(crate) struct RealFft {
     /// No wider than lets the bins fill a tile.
     pub simd: Simd,
+    lanes: usize,
     pub bins: usize,
     /// Of the first pass. All later ones are radix 4.
     radix: usize,
     /// Where there are `n` residues, they are numbered `n..2 * n`.
     butterflies: Vec<Butterfly>,
     tiles: Vec<TileFft>,
+    /// The lowest bin of each tile. Its others follow at equal steps.
+    first_bins: Vec<usize>,
 }
 
 /// A stage on the way to a spectrum and back.
@@ -70,12 +73,19 @@ impl RealFft {
             residues = residues.into_iter().flat_map(roots).collect();
             radix = 4;
         }
+        let first_bins = residues.iter().map(|turns| (turns * tiles as f64) as usize).collect();
         let tiles = residues.into_iter().map(|turns| TileFft::new(turns, lanes)).collect();
-        Self { simd, bins, radix: first_radix, butterflies, tiles }
+        Self { simd, lanes, bins, radix: first_radix, butterflies, tiles, first_bins }
     }
 
     pub fn tiles(&self) -> usize {
         self.tiles.len()
+    }
+
+    /// Which bin is in one lane of one vector of a tile's [`Spectrum`](super::Spectrum).
+    #[inline(always)]
+    pub fn bin(&self, tile: usize, vector: usize, lane: usize) -> usize {
+        self.first_bins[tile] + self.tiles() * rank_of(vector, lane, self.lanes)
     }
 
     /// Every pass, depth first, so that a residue is finished while it is in the cache.
@@ -242,32 +252,33 @@ impl RealFft {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::fft::BANDS;
+    use crate::fft::{BAND_VECTORS, BANDS};
 
-    /// A delay of one sample turns each bin by its own frequency, which so names the bin.
     #[test]
-    fn every_bin_appears_once_and_in_its_band() {
+    fn an_impulse_has_the_phase_of_its_delay_in_every_bin() {
         for simd in Simd::available() {
             for bins in [64, 128, 256, 512, 1_024, 2_048, 8_192] {
-                let fft = RealFft::new(simd, bins);
-                let (lanes, mut seen) = (fft.simd.lanes(), vec![false; bins]);
-                let mut samples = fft.new_column();
-                samples[1] = 1.0;
-                let halves = [&samples[..bins], &samples[bins..]];
-                let mut spectrum = fft.new_column();
-                let places = |tile| std::array::from_fn(|band| Some(tile * BANDS + band));
-                fft.transform(halves, &mut fft.new_column(), &mut spectrum, places);
-                for (vector, parts) in spectrum.chunks(2 * lanes).enumerate() {
-                    for (&re, &im) in parts.iter().zip(&parts[lanes..]) {
-                        let turns = f64::from(im.atan2(re)) / std::f64::consts::TAU;
-                        let bin = (turns.rem_euclid(1.0) * bins as f64) as usize;
-                        let exact = Complex::unit((bin as f64 + 0.25) / bins as f64);
-                        assert!((re - exact.re).hypot(im - exact.im) < 1e-6, "{simd} {bins}");
-                        assert_eq!((turns.abs() * 2.0 * BANDS as f64) as usize, vector / 4 % BANDS);
-                        seen[bin] = true;
+                let (fft, delay) = (RealFft::new(simd, bins), bins + 3);
+                let [mut samples, mut column, mut spectrum] = [(); 3].map(|()| fft.new_column());
+                samples[delay] = 1.0;
+                let in_order = |tile| std::array::from_fn(|band| Some(tile * BANDS + band));
+                fft.transform(
+                    [&samples[..bins], &samples[bins..]],
+                    &mut column,
+                    &mut spectrum,
+                    in_order,
+                );
+                for (vector, parts) in spectrum.chunks(2 * fft.lanes).enumerate() {
+                    for lane in 0..fft.lanes {
+                        let bin = fft.bin(vector / TILE_VECTORS, vector % TILE_VECTORS, lane);
+                        let exact = Complex::unit(delay as f64 * (bin as f64 + 0.25) / bins as f64);
+                        let error =
+                            (parts[lane] - exact.re).hypot(parts[fft.lanes + lane] - exact.im);
+                        assert!(error < 1e-6, "{simd}, bin {bin} of {bins}: off by {error}");
+                        let band = bin.min(bins - 1 - bin) * 2 * BANDS / bins;
+                        assert_eq!(band, vector / BAND_VECTORS % BANDS);
                     }
                 }
-                assert!(seen.iter().all(|&seen| seen), "{simd} {bins}");
             }
         }
     }

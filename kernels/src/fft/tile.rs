@@ -122,9 +122,20 @@ impl TileFft {
 /// Where the passes across leave a vector of a [`Spectrum`].
 #[inline(always)]
 fn position_of(vector: usize) -> usize {
-    let sixteenth = [vector / 2, TILE_VECTORS - 1 - vector / 2][vector % 2];
     // Swapping two digits is its own inverse.
-    root_at(sixteenth, TILE_VECTORS)
+    root_at(sixteenth_of(vector), TILE_VECTORS)
+}
+
+/// Which sixteenth of the circle a vector of a [`Spectrum`] lies in.
+#[inline(always)]
+fn sixteenth_of(vector: usize) -> usize {
+    [vector / 2, TILE_VECTORS - 1 - vector / 2][vector % 2]
+}
+
+/// How many of a [`Spectrum`]'s bins are lower in frequency than one lane of one vector.
+#[inline(always)]
+pub(super) fn rank_of(vector: usize, lane: usize, lanes: usize) -> usize {
+    sixteenth_of(vector) * lanes + root_at(lane, lanes)
 }
 
 /// Four lanes, from `lane` on, of vectors that lie `stride` apart, each as a vector.

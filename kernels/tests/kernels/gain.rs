@@ -115,3 +115,31 @@ fn back_ends_are_found_by_name() {
     assert!(Simd::available().all(|simd| simd.name().parse() == Ok(simd)));
     assert!("mmx".parse::<Simd>().unwrap_err().to_string().contains("`mmx`"));
 }
+
+#[test]
+fn spectral_peaks_match_a_direct_transform() {
+    for (len, bands) in [(1, 1), (300, 8), (1_500, 128), (1_500, 1_024), (2_049, 512)] {
+        let responses = [noise(1, len), noise(2, len / 2)];
+        // The frequencies of an odd transform of this size, from 0 Hz to Nyquist.
+        let size = len.next_power_of_two().max(4 * bands).max(512);
+        let mut expected = vec![0f64; bands];
+        for (taps, bin) in
+            responses.iter().flat_map(|taps| (0..size / 2).map(move |bin| (taps, bin)))
+        {
+            let step = std::f64::consts::TAU * (bin as f64 + 0.5) / size as f64;
+            let part = |wave: fn(f64) -> f64| {
+                taps.iter()
+                    .zip(0..)
+                    .map(|(&tap, n)| f64::from(tap) * wave(step * f64::from(n)))
+                    .sum::<f64>()
+            };
+            let peak = &mut expected[2 * bin * bands / size];
+            *peak = peak.max(part(f64::sin).powi(2) + part(f64::cos).powi(2));
+        }
+        for simd in Simd::available() {
+            for (&peak, exact) in simd.spectral_peaks(&responses, bands).iter().zip(&expected) {
+                assert!((f64::from(peak) / exact - 1.0).abs() < 1e-4, "{simd} {len} {bands}");
+            }
+        }
+    }
+}
