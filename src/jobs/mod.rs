@@ -28,7 +28,7 @@ pub use relay::{Relay, Task};
 pub(crate) use trace::Trace;
 pub use trace::{JobKind, JobSpan};
 
-const WORK_PER_THREAD: Duration = Duration::from_micros(40);
+const WORK_PER_THREAD: Duration = Duration::from_micros(75);
 
 /// Lends threads to the engine.
 ///
@@ -66,7 +66,7 @@ pub trait Scheduler: Send + Sync {
     fn request(&self, work: &Work, workers: usize);
 
     /// How much work there must be for each thread. Lighter blocks stay on fewer threads, because
-    /// waking one takes about this long.
+    /// waking one and moving data to its cache take about this long.
     fn work_per_thread(&self) -> Duration {
         WORK_PER_THREAD
     }
