@@ -24,7 +24,10 @@ pub(super) fn equaliser(responses: &[Vec<f32>], gain: f32, rate: u32) -> Vec<f32
     let taps = ((rate as f32 / BAND_HZ) as usize).next_power_of_two();
     let bands = taps / 2;
     // Bands are centred on the filter's bins, so each is two of these halves.
-    let halves = Simd::default().spectral_peaks(responses, taps);
+    let mut halves = Simd::default().spectral_peaks(responses, taps);
+    // A recording's offset is a common peak, and the narrowest, which that would read low.
+    let offsets = responses.iter().map(|taps| sum(taps).powi(2));
+    halves[0] = offsets.fold(halves[0], f32::max);
     // A filter this short blurs each band with its neighbours, so they must be cut as far.
     let widened = |band: usize| {
         let near = &halves[(2 * band).saturating_sub(3)..(2 * band + 3).min(taps)];
@@ -48,6 +51,12 @@ pub(super) fn equaliser(responses: &[Vec<f32>], gain: f32, rate: u32) -> Vec<f32
         *tap *= frame as f32 / (taps / 4) as f32;
     }
     filter
+}
+
+fn sum(taps: &[f32]) -> f32 {
+    let (runs, rest) = taps.as_chunks::<16>();
+    let sums = runs.iter().fold([0.0; 16], |sums, run| std::array::from_fn(|n| sums[n] + run[n]));
+    sums.iter().chain(rest).sum()
 }
 
 fn spectrum(signal: &[f32], size: usize) -> Vec<Complex<f32>> {

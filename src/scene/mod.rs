@@ -85,7 +85,8 @@ struct BusEntry {
 }
 
 impl Scene {
-    /// Reads a scene, what it includes, and its sounds.
+    /// Reads a scene, what it includes, and its sounds. It also holds up to 256 MB of its responses,
+    /// until it is first loaded into an engine.
     ///
     /// # Errors
     /// [`Error::Scene`](crate::Error::Scene) lists every problem, each with its line and column.

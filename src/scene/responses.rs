@@ -39,8 +39,7 @@ impl ReadResponses {
     /// Gives up a reverb's response, unless its file has changed since it was `checked`.
     pub fn take(&self, name: &str, reverb: &Reverb, checked: Stamp) -> Option<Response> {
         let response = self.by_name.lock().ok()?.remove(name)?;
-        let has_changed =
-            matches!(&reverb.source, ReverbSource::File(path) if stamp(path) != checked);
+        let has_changed = matches!(&reverb.source, ReverbSource::File(path) if checked.is_none() || stamp(path) != checked);
         (!has_changed).then_some(response)
     }
 }

@@ -151,9 +151,9 @@ impl Propagation {
         if cost < to_beat(cost) && cost <= self.reach {
             let rank = costs.iter().position(|&other| cost < other).unwrap_or(WAYS - 1);
             for later in (rank + 1..WAYS).rev() {
-                let is_kept = costs[later - 1] <= SECOND_WAY_REACH;
-                ways[later] = if is_kept { ways[later - 1] } else { Entry::UNREACHED };
-                costs[later] = ways[later].cost;
+                if costs[later - 1] <= SECOND_WAY_REACH {
+                    (ways[later], costs[later]) = (ways[later - 1], costs[later - 1]);
+                }
             }
             costs[rank] = cost;
             let (open, doors) = (from.open * open, from.doors + 1);

@@ -80,7 +80,8 @@ impl History {
                 true => taken.iter().rev().take_while(|&&sample| sample == 0.0).count(),
                 false => input.silent_frames.saturating_add(frames),
             };
-            // Older sound there would cancel out, but leave its rounding error.
+            // The head transforms the whole block. Old sound in the rest of it would not reach the
+            // output, but its rounding error would.
             if self.filled == 0 && !to_come.is_empty() {
                 to_come.fill(0.0);
             }

@@ -19,8 +19,8 @@ pub const MAX_TAPS: usize = 1 << 26;
 pub struct ResponseOptions {
     /// The usual length of a call, from 1 to [`MAX_BLOCK`]. Calls of any length work.
     pub block: usize,
-    /// Cuts each frequency band short, so long as the energy lost stays this many decibels
-    /// (a negative number) from the whole. `None` is exact.
+    /// Fades the response out early, and cuts frequency bands shorter still, so long as the energy
+    /// lost stays this many decibels (a negative number) from the whole. `None` is exact.
     pub threshold_db: Option<f32>,
     /// The back end that its convolvers run on.
     pub simd: Simd,
@@ -55,7 +55,7 @@ pub(super) struct Spectra {
     pub channels: usize,
     pub frames: usize,
     /// Where in their periods its levels start. Slices are only roughly equal, so this is drawn
-    /// from the taps: convolvers of different responses then peak in different blocks.
+    /// from the response: convolvers of different ones then mostly peak in different blocks.
     pub first_block: usize,
     /// The head, then the later levels.
     pub levels: Vec<Level>,
@@ -87,12 +87,13 @@ impl ImpulseResponse {
         self.0.channels
     }
 
-    /// Its length, less what the threshold cut from every band.
+    /// Its length, less what the threshold cut from its end.
     pub fn frames(&self) -> usize {
         self.0.frames
     }
 
-    /// The frames in a partition, a power of two. Calls that are multiples of it cost least.
+    /// The frames in its shortest partition, a power of two from 64 up. Calls that are multiples
+    /// of it cost least.
     pub fn block(&self) -> usize {
         self.0.block
     }
@@ -141,7 +142,8 @@ impl Spectra {
             levels.iter().map(|level| level.span.end()).max().unwrap_or(0).min(taps.frames);
         let middle_taps = channels.iter().filter_map(|taps| taps.get(taps.len() / 2));
         // The prime brings in the high bits: taps from a 16-bit file have no low ones.
-        let first_block = middle_taps.map(|tap| tap.to_bits() as usize % 65_521).sum();
+        let first_block =
+            middle_taps.map(|tap| tap.to_bits() as usize % 65_521).sum::<usize>() + frames % 65_521;
         Ok(Self { simd, block, channels: channels.len(), frames, first_block, levels })
     }
 }

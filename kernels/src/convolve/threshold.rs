@@ -71,11 +71,12 @@ fn energy(taps: &[f32]) -> f64 {
 /// One segment of one band.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
+    /// As a share of the allowance.
     pub energy: f64,
     pub frames: usize,
 }
 
-/// How many of its pieces each band keeps. The quietest ends go, up to one unit of energy.
+/// How many of its pieces each band keeps. The quietest ends go, until the allowance is spent.
 pub(super) fn kept_pieces(mut bands: [Vec<Piece>; BANDS]) -> [usize; BANDS] {
     let mut allowance = 1.0;
     loop {

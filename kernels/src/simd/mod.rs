@@ -84,7 +84,6 @@ macro_rules! dispatch {
             #[inline(always)]
             || {
                 type $V = $crate::simd::Dispatched<$set>;
-                $crate::simd::align_stack();
                 $body
             },
         ))
@@ -96,14 +95,6 @@ macro_rules! dispatch {
 #[inline(always)]
 pub(crate) fn once<R, F: FnOnce() -> R>(body: F) -> F {
     body
-}
-
-/// Makes the compiler align the caller's stack frame to a cache line. It does not do so for spilled
-/// registers alone, and a spill across two lines takes twice as long.
-#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-#[inline(always)]
-pub(crate) fn align_stack() {
-    std::hint::black_box(&mut std::mem::MaybeUninit::<wide::f32x16>::uninit());
 }
 
 impl Simd {

@@ -21,7 +21,7 @@ pub(super) struct Sums {
 pub(super) struct Task<'a> {
     pub level: &'a Level,
     pub lines: &'a [DelayLine],
-    /// Modulo [`SWEEP_TURNS`].
+    /// Turns taken, modulo [`SWEEP_TURNS`].
     pub turn: usize,
     pub tile: usize,
 }

@@ -17,7 +17,7 @@ pub(crate) struct LevelState {
     /// The transforms in flight. Tile by tile, an output's takes the place of an input's.
     columns: Vec<Aligned>,
     outputs: Vec<Output>,
-    /// Modulo [`SWEEP_TURNS`]. Odd turns write the second half of each output's samples.
+    /// Turns taken, modulo [`SWEEP_TURNS`]. Odd ones write the second half of an output's samples.
     turn: usize,
 }
 
