@@ -28,7 +28,9 @@ pub use relay::{Relay, Task};
 pub(crate) use trace::Trace;
 pub use trace::{JobKind, JobSpan};
 
-const WORK_PER_THREAD: Duration = Duration::from_micros(75);
+const WORK_PER_THREAD: Duration = Duration::from_micros(40);
+/// Sharing moves data between caches, so a block is not shared until it is worth this many threads.
+const LEAST_WORTH: usize = 4;
 
 /// Lends threads to the engine.
 ///
@@ -66,7 +68,7 @@ pub trait Scheduler: Send + Sync {
     fn request(&self, work: &Work, workers: usize);
 
     /// How much work there must be for each thread. Lighter blocks stay on fewer threads, because
-    /// waking one and moving data to its cache take about this long.
+    /// waking one takes about this long. A block with less than four times this stays on one.
     fn work_per_thread(&self) -> Duration {
         WORK_PER_THREAD
     }
@@ -134,8 +136,9 @@ impl Foreman {
             return jobs.board().work(jobs, None, false);
         };
         let worth = self.recent_work.as_nanos().checked_div(scheduler.work_per_thread().as_nanos());
+        let worth = worth.map_or(usize::MAX, |threads| threads as usize);
         let threads =
-            scheduler.threads().min(width).min(worth.map_or(width, |threads| threads as usize));
+            if worth < LEAST_WORTH { 1 } else { scheduler.threads().min(width).min(worth) };
         let spent = if threads > 1 {
             scheduler.request(&self.work, threads - 1);
             jobs.board().work(jobs, None, true);

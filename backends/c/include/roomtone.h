@@ -230,7 +230,7 @@ typedef struct {
     // thread, when `user` is no longer needed, even if roomtone_engine_create fails.
     void (*release)(void *user);
     // Microseconds of work that there must be for each thread. 0 asks for help with every block.
-    // Default 75.
+    // Default 40.
     uint32_t work_per_thread_us;
 } roomtone_scheduler;
 

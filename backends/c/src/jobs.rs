@@ -45,7 +45,7 @@ pub struct roomtone_scheduler {
     /// thread, when `user` is no longer needed, even if roomtone_engine_create fails.
     pub release: Option<unsafe extern "C" fn(user: *mut c_void)>,
     /// Microseconds of work that there must be for each thread. 0 asks for help with every block.
-    /// Default 75.
+    /// Default 40.
     pub work_per_thread_us: u32,
 }
 
@@ -56,7 +56,7 @@ impl roomtone_scheduler {
         parallel_for: None,
         user: std::ptr::null_mut(),
         release: None,
-        work_per_thread_us: 75,
+        work_per_thread_us: 40,
     };
 
     /// # Safety

@@ -93,13 +93,15 @@ pub fn scaling(name: &str, venue: &Venue, tier: Tier) -> Result<Vec<Row>> {
         )
     });
 
-    // The engine reckons that a wake takes this long, and asks for a thread only for as much work.
+    // The engine reckons that a wake takes this long, and asks for a thread only for as much work,
+    // and for none until there is work for four.
     let wake = roomtone_rayon::with_threads(2)?.work_per_thread();
     timing::hot(&mut traced, Duration::ZERO, 32);
     let blocks: Vec<_> = (0..256).map(|_| Block::record(&mut traced)).collect();
     let typical = |cores: usize| {
         let replay = |block: &Block| {
             let worth = (block.replay(1, wake) - block.serial).div_duration_f64(wake) as usize;
+            let worth = if worth < 4 { 1 } else { worth };
             block.replay(cores.min(worth), wake)
         };
         // One job that was pre-empted would swamp a mean.
