@@ -1,7 +1,7 @@
 //! The peaks of a signal's spectrum.
 
 use crate::buffer::Aligned;
-use crate::fft::{BANDS, Complex, RealFft, TILE_VECTORS};
+use crate::fft::{Complex, RealFft, TILE_VECTORS};
 use crate::simd::{MAX_LANES, Vector};
 use crate::{FlushDenormals, Simd};
 
@@ -25,43 +25,40 @@ impl Simd {
         // A cell is a stretch of the whole circle of frequencies. No two bins of a tile share one.
         let cells = (2 * bands).max(MAX_LANES * TILE_VECTORS);
         let fft = RealFft::new(self, longest.div_ceil(2).next_power_of_two().max(cells));
-        let [mut padded, mut column, mut spectrum] = [(); 3].map(|()| fft.new_column());
-        let mut peaks = vec![0f32; bands];
+        let cell_of = |bin: usize| bin >> (fft.bins / cells).ilog2();
+        let (mut padded, mut column) = (fft.new_column(), fft.new_column());
+        let (lanes, tile_bins) = (fft.simd.lanes(), fft.bins / fft.tiles());
+        let mut spectrum = Aligned::zeroed(2 * tile_bins);
+        // Tiles whose first bins share a cell share all their cells, so they are taken together.
+        let mut groups = vec![(0, Aligned::zeroed(tile_bins)); cells / tile_bins];
         for taps in responses.iter().map(AsRef::as_ref) {
             padded[..taps.len()].copy_from_slice(taps);
             padded[taps.len()..].fill(0.0);
-            let in_order = |tile| std::array::from_fn(|band| Some(tile * BANDS + band));
-            fft.transform(
-                [&padded[..fft.bins], &padded[fft.bins..]],
-                &mut column,
-                &mut spectrum,
-                in_order,
-            );
-            dispatch!(fft.simd, V => raise_peaks::<V>(&fft, &spectrum, cells, &mut peaks));
+            fft.split_into_tiles(padded.split_at(fft.bins).into(), &mut column, |tile, column| {
+                fft.forward(tile, column, &mut spectrum, std::array::from_fn(Some));
+                let (member, powers) = &mut groups[cell_of(fft.bin(tile, 0, 0))];
+                *member = tile;
+                dispatch!(fft.simd, V => raise::<V>(powers.view_mut(), spectrum.view()));
+            });
+        }
+
+        let mut peaks = vec![0f32; bands];
+        for (tile, powers) in &groups {
+            for (vector, powers) in powers.chunks(lanes).enumerate() {
+                for (lane, &power) in powers.iter().enumerate() {
+                    let cell = cell_of(fft.bin(*tile, vector, lane));
+                    let band = cell.min(cells - 1 - cell) >> (cells / 2 / bands).ilog2();
+                    peaks[band] = peaks[band].max(power);
+                }
+            }
         }
         peaks
     }
 }
 
 #[inline(always)]
-fn raise_peaks<V: Vector>(fft: &RealFft, spectrum: &Aligned, cells: usize, peaks: &mut [f32]) {
-    // Tiles whose first bins share a cell share all their cells, so they are taken together.
-    let cell_of = |bin: usize| bin / (fft.bins / cells);
-    let mut groups = vec![(0, [V::zero(); TILE_VECTORS]); cells / (V::LANES * TILE_VECTORS)];
-    for (tile, bins) in spectrum.view::<[Complex<V>; TILE_VECTORS]>().iter().enumerate() {
-        let (member, powers) = &mut groups[cell_of(fft.bin(tile, 0, 0))];
-        *member = tile;
-        for (power, bin) in powers.iter_mut().zip(bins) {
-            *power = power.max(bin.re.mul_add(bin.re, bin.im * bin.im));
-        }
-    }
-    for (tile, powers) in &groups {
-        for (vector, powers) in powers.iter().enumerate() {
-            for (lane, &power) in powers.lanes().iter().enumerate() {
-                let cell = cell_of(fft.bin(*tile, vector, lane));
-                let band = cell.min(cells - 1 - cell) / (cells / 2 / peaks.len());
-                peaks[band] = peaks[band].max(power);
-            }
-        }
+fn raise<V: Vector>(powers: &mut [V], bins: &[Complex<V>]) {
+    for (power, bin) in powers.iter_mut().zip(bins) {
+        *power = power.max(bin.re.mul_add(bin.re, bin.im * bin.im));
     }
 }

@@ -1,5 +1,7 @@
 //! Makes a measured response fit for a send.
 
+use std::array::from_fn;
+use std::borrow::Cow;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::fmt;
 
@@ -47,18 +49,19 @@ fn check_length(seconds: f64) -> Result<()> {
 fn trimmed(clip: &Clip, reverb: &Reverb) -> Result<Response> {
     check_length(clip.duration())?;
     let samples = clip.samples().ok_or_else(|| Error::invalid("a response cannot be streamed"))?;
-    let mut sides = sides(&samples.channels, reverb.layout)?;
-    let whole = mean_energy(&sides);
-    if whole == 0.0 {
+    let whole = sides(&samples.channels, reverb.layout)?;
+    let whole_energy = mean_energy(&whole);
+    if whole_energy == 0.0 {
         return Err(Error::invalid("the response is silent"));
     }
-    if reverb.trim {
-        remove_direct_sound(&mut sides, clip.rate() as f32);
-        if mean_energy(&sides) <= 1e-12 * whole {
-            return Err(Error::invalid(
-                "the response has nothing after its direct sound; turn `trim` off to keep that",
-            ));
-        }
+    if !reverb.trim {
+        return Ok(Response { channels: whole.into_owned(), rate: clip.rate() });
+    }
+    let sides = without_direct_sound(&whole, clip.rate() as f32);
+    if mean_energy(&sides) <= 1e-12 * whole_energy {
+        return Err(Error::invalid(
+            "the response has nothing after its direct sound; turn `trim` off to keep that",
+        ));
     }
     Ok(Response { channels: sides, rate: clip.rate() })
 }
@@ -73,7 +76,7 @@ impl Response {
     /// Folds it to one channel unless it is to be `stereo`, and sets its level.
     pub(super) fn finished(mut self, reverb: &Reverb, stereo: bool) -> Self {
         if let [left, right] = &self.channels[..] {
-            let correlation = correlation(left, right);
+            let correlation = correlations(&self.channels)([0, 1]);
             if !stereo || correlation > SAME_CHANNEL {
                 // Sides in opposite phase would cancel.
                 let right_gain = if correlation < -SAME_CHANNEL { -0.5 } else { 0.5 };
@@ -101,15 +104,15 @@ fn normalize(sides: &mut [Vec<f32>], rate: u32) {
 }
 
 /// What a source in the middle sounds like: one channel, or left and right.
-fn sides(channels: &[Vec<f32>], layout: Option<FourChannels>) -> Result<Vec<Vec<f32>>> {
+fn sides(channels: &[Vec<f32>], layout: Option<FourChannels>) -> Result<Cow<'_, [Vec<f32>]>> {
     // Cardioids to the left and right, whose mean is the omnidirectional channel.
     let cardioids = |w, y, y_gain: f32| vec![blend(w, 1.0, y, y_gain), blend(w, 1.0, y, -y_gain)];
     match (channels, layout) {
         ([_] | [_, _], None) => Ok(channels.into()),
-        ([w, _, y, _], Some(FourChannels::BFormat)) => Ok(cardioids(w, y, FRAC_1_SQRT_2)),
-        ([w, y, _, _], Some(FourChannels::AmbiX)) => Ok(cardioids(w, y, 1.0)),
+        ([w, _, y, _], Some(FourChannels::BFormat)) => Ok(cardioids(w, y, FRAC_1_SQRT_2).into()),
+        ([w, y, _, _], Some(FourChannels::AmbiX)) => Ok(cardioids(w, y, 1.0).into()),
         ([a, b, c, d], Some(FourChannels::TrueStereo | FourChannels::Quad)) => {
-            Ok(vec![blend(a, 0.5, c, 0.5), blend(b, 0.5, d, 0.5)])
+            Ok(vec![blend(a, 0.5, c, 0.5), blend(b, 0.5, d, 0.5)].into())
         }
         ([_, _, _, _], None) => Err(Error::invalid(
             "four channels are ambiguous; set `layout` to bformat, ambix, true-stereo or quad",
@@ -125,7 +128,7 @@ fn sides(channels: &[Vec<f32>], layout: Option<FourChannels>) -> Result<Vec<Vec<
     }
 }
 
-fn remove_direct_sound(channels: &mut [Vec<f32>], rate: f32) {
+fn without_direct_sound(channels: &[Vec<f32>], rate: f32) -> Vec<Vec<f32>> {
     let frames = channels[0].len();
     let magnitude =
         |frame: usize| channels.iter().map(|taps| taps[frame].abs()).fold(0.0, f32::max);
@@ -146,24 +149,39 @@ fn remove_direct_sound(channels: &mut [Vec<f32>], rate: f32) {
         crest = higher;
     }
     let fade = (FADE_IN_SECONDS * rate) as usize;
-    for taps in channels {
-        taps.drain(..frames.min(crest + direct));
+    let rest = |taps: &Vec<f32>| {
+        let mut taps = taps[frames.min(crest + direct)..].to_vec();
         for (frame, tap) in taps.iter_mut().take(fade).enumerate() {
             *tap *= 0.5 - 0.5 * (PI * frame as f32 / fade as f32).cos();
         }
-    }
+        taps
+    };
+    channels.iter().map(rest).collect()
 }
 
 fn blend(a: &[f32], a_gain: f32, b: &[f32], b_gain: f32) -> Vec<f32> {
     a.iter().zip(b).map(|(a, b)| a * a_gain + b * b_gain).collect()
 }
 
-pub(super) fn correlation(a: &[f32], b: &[f32]) -> f32 {
-    // The energy of a sum holds the product.
-    let (mut sum, each) = (a.to_vec(), [energy(a), energy(b)]);
-    Simd::default().mix(b, 1.0.into(), &mut sum);
-    let (apart, mean) = (each[0] + each[1], (each[0] * each[1]).sqrt());
-    (0.5 * (energy(&sum) - apart) / mean.max(1e-3 * apart).max(1e-60)) as f32
+/// The correlation of any two of `channels`, by their indices.
+pub(super) fn correlations(channels: &[Vec<f32>]) -> impl Fn([usize; 2]) -> f32 {
+    let energies: Vec<f64> = channels.iter().map(|taps| energy(taps)).collect();
+    move |[a, b]| {
+        let (sum, mean) = (energies[a] + energies[b], (energies[a] * energies[b]).sqrt());
+        (dot(&channels[a], &channels[b]) / mean.max(1e-3 * sum).max(1e-60)) as f32
+    }
+}
+
+fn dot(a: &[f32], b: &[f32]) -> f64 {
+    // Short runs keep the sums exact enough, and lanes let the compiler vectorise them.
+    let run = |(a, b): (&[f32], &[f32])| {
+        let ((a, last_a), (b, last_b)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
+        let add =
+            |sums: [f32; 16], (a, b): (&[f32; 16], &[f32; 16])| from_fn(|n| sums[n] + a[n] * b[n]);
+        let sums = a.iter().zip(b).fold([0.0; 16], add).into_iter();
+        sums.chain(last_a.iter().zip(last_b).map(|(a, b)| a * b)).map(f64::from).sum::<f64>()
+    };
+    a.chunks(4_096).zip(b.chunks(4_096)).map(run).sum()
 }
 
 fn energy(taps: &[f32]) -> f64 {

@@ -105,8 +105,7 @@ impl Preset {
                 self.decorrelator(channel).iter_mut().for_each(|filter| filter.process(&mut taps));
                 taps
             });
-            self.correlations =
-                PAIRS.map(|[a, b]| condition::correlation(&channels[a], &channels[b]));
+            self.correlations = PAIRS.map(condition::correlations(&channels));
         }
         let plan = |taps: &mut Vec<f32>| {
             taps.splice(..0, std::iter::repeat_n(0.0, self.format.frames(predelay) as usize));

@@ -225,20 +225,20 @@ impl RealFft {
         }
     }
 
-    /// The whole way [`forward`](Self::forward) at once, given the places for each tile.
-    pub fn transform(
+    /// All the passes that lead to the tiles, at once. `each` is given every tile's number and the
+    /// column, to take [`forward`](Self::forward).
+    pub fn split_into_tiles(
         &self,
         halves: [&[f32]; 2],
         column: &mut Aligned,
-        spectra: &mut Aligned,
-        places: impl Fn(usize) -> Places,
+        mut each: impl FnMut(usize, &mut Aligned),
     ) {
         for pass in self.passes() {
             let butterflies = 0..self.extent(pass).1;
             match pass {
                 Pass::Gather => self.gather(halves, column, butterflies),
                 Pass::Split { residue } => self.split::<false>(residue, column, butterflies),
-                Pass::Forward { tile } => self.forward(tile, column, spectra, places(tile)),
+                Pass::Forward { tile } => each(tile, column),
                 _ => {}
             }
         }
@@ -261,12 +261,13 @@ mod tests {
                 let (fft, delay) = (RealFft::new(simd, bins), bins + 3);
                 let [mut samples, mut column, mut spectrum] = [(); 3].map(|()| fft.new_column());
                 samples[delay] = 1.0;
-                let in_order = |tile| std::array::from_fn(|band| Some(tile * BANDS + band));
-                fft.transform(
+                fft.split_into_tiles(
                     [&samples[..bins], &samples[bins..]],
                     &mut column,
-                    &mut spectrum,
-                    in_order,
+                    |tile, column| {
+                        let in_order = std::array::from_fn(|band| Some(tile * BANDS + band));
+                        fft.forward(tile, column, &mut spectrum, in_order);
+                    },
                 );
                 for (vector, parts) in spectrum.chunks(2 * fft.lanes).enumerate() {
                     for lane in 0..fft.lanes {

@@ -75,8 +75,9 @@ impl Filter {
                 // The gain makes up for that of the inverse transform.
                 let (first, gain) = (span.start + segment * span.period, 1.0 / span.period as f32);
                 taps.read(channel, first, gain, samples);
-                let places = |tile| layout.places(tile, [segment; BANDS]);
-                fft.transform([samples, zeros], &mut column, &mut spectra, places);
+                fft.split_into_tiles([samples, zeros], &mut column, |tile, column| {
+                    fft.forward(tile, column, &mut spectra, layout.places(tile, [segment; BANDS]));
+                });
             }
             spectra
         };
