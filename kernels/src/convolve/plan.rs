@@ -1,5 +1,7 @@
 //! Divides a response between the levels.
 
+use std::ops::Range;
+
 /// A level marks its segments that hold sound in one `u64`.
 const MAX_SEGMENTS: usize = 64;
 
@@ -24,6 +26,11 @@ impl Span {
 
     pub fn end(&self) -> usize {
         self.start + self.segments * self.period
+    }
+
+    /// The taps of each segment.
+    pub fn ranges(self) -> impl Iterator<Item = Range<usize>> {
+        (self.start..self.end()).step_by(self.period).map(move |first| first..first + self.period)
     }
 }
 

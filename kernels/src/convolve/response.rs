@@ -135,7 +135,7 @@ impl Spectra {
         let mut levels: Vec<_> = plan::choose(taps.frames, block).into_iter().map(level).collect();
         if taps.allowance > 0.0 {
             // A cut in the head would tick in every block.
-            Level::cut_bands(&mut levels[1..], block, taps.allowance);
+            Level::cut_bands(&mut levels[1..], block, &taps);
             levels.retain(|level| level.span.segments > 0);
         }
         let frames =

@@ -1,14 +1,24 @@
 //! Cuts a response short where it has died away: first all of it, then band by band.
 
+use std::ops::Range;
+
 use crate::fft::BANDS;
 
 /// The most frames over which a cut response fades out.
 const FADE: usize = 1_024;
 /// The end is found to this many frames.
 const STEP: usize = 64;
-/// How much of the allowed loss goes on the end. The bands get what that leaves, which is kept
-/// small because their cuts leave faint ticks.
+/// The loss from any one signal strays a little from the response's, so some is left unspent.
+const SHARE_SPENT: f64 = 0.9;
+/// How much of the allowed loss may go on the end. The bands get what that leaves.
 const SHARE_OF_END: f64 = 0.8;
+/// A segment starts and ends with a step, which rings round the transform once it lacks a band.
+/// That ticks in each period. This is the tick's power over the step's, for each band.
+const TICK_GAINS: [f64; BANDS] = [0.58, 0.48, 0.085, 0.017];
+/// The power of all ticks together, as a share of the allowed loss.
+const SHARE_OF_TICKS: f64 = 0.025;
+/// The taps at each end of a segment that make its step.
+const EDGE: usize = 4;
 
 /// A response's taps, up to where it is cut.
 pub(crate) struct Taps<'a> {
@@ -17,11 +27,12 @@ pub(crate) struct Taps<'a> {
     fade: usize,
     /// The energy that may still be lost.
     pub allowance: f64,
+    tick_allowance: f64,
 }
 
 impl<'a> Taps<'a> {
     pub fn whole(channels: &'a [&'a [f32]], frames: usize) -> Self {
-        Self { channels, frames, fade: 0, allowance: 0.0 }
+        Self { channels, frames, fade: 0, allowance: 0.0, tick_allowance: 0.0 }
     }
 
     /// Ends them early, given that `share` of their energy may be lost in all.
@@ -30,17 +41,30 @@ impl<'a> Taps<'a> {
         for taps in self.channels {
             energies.iter_mut().zip(taps.chunks(STEP)).for_each(|(sum, taps)| *sum += energy(taps));
         }
-        let allowance = share * energies.iter().sum::<f64>();
+        let allowance = SHARE_SPENT * share * energies.iter().sum::<f64>();
         let mut lost = 0.0;
         while let Some(last) = energies.pop_if(|last| lost + *last <= SHARE_OF_END * allowance) {
             lost += last;
         }
         let intact = (energies.len() * STEP).max(1);
         let fade = FADE.min(intact / 4);
+        let whole = Self { allowance, tick_allowance: SHARE_OF_TICKS * allowance, ..self };
         match intact + fade < self.frames {
-            true => Self { frames: intact + fade, fade, allowance: allowance - lost, ..self },
-            false => Self { allowance, ..self },
+            true => Self { frames: intact + fade, fade, allowance: allowance - lost, ..whole },
+            false => whole,
         }
+    }
+
+    /// One band of the `segment`, given its `energy` as a share of the allowance.
+    pub(super) fn piece(&self, segment: Range<usize>, band: usize, energy: f64) -> Piece {
+        let step = |channel, first| {
+            let mut edge = [0.0; EDGE];
+            self.read(channel, first, 1.0, &mut edge);
+            self::energy(&edge) / EDGE as f64
+        };
+        let steps = |channel| step(channel, segment.start) + step(channel, segment.end - EDGE);
+        let power = TICK_GAINS[band] * (0..self.channels()).map(steps).sum::<f64>();
+        Piece { energy, tick: power / self.tick_allowance, frames: segment.len() }
     }
 
     pub fn channels(&self) -> usize {
@@ -68,26 +92,25 @@ fn energy(taps: &[f32]) -> f64 {
     sums.into_iter().chain(rest.iter().map(square)).sum()
 }
 
-/// One segment of one band.
+/// One segment of one band, and what it would cost to cut, as shares of the two allowances.
 #[derive(Clone, Copy)]
 pub(super) struct Piece {
-    /// As a share of the allowance.
-    pub energy: f64,
-    pub frames: usize,
+    energy: f64,
+    tick: f64,
+    frames: usize,
 }
 
-/// How many of its pieces each band keeps. The quietest ends go, until the allowance is spent.
+/// How many of its pieces each band keeps. The cheapest ends go, until an allowance is spent.
 pub(super) fn kept_pieces(mut bands: [Vec<Piece>; BANDS]) -> [usize; BANDS] {
-    let mut allowance = 1.0;
+    let (mut energy, mut tick) = (1.0, 1.0);
+    let cost = |piece: &Piece| (piece.energy + piece.tick) / piece.frames as f64;
     loop {
-        let ends = (0..BANDS).filter_map(|band| {
-            let Piece { energy, frames } = *bands[band].last()?;
-            (energy <= allowance).then_some((band, energy, energy / frames as f64))
-        });
-        let Some((band, loss, _)) = ends.min_by(|a, b| a.2.total_cmp(&b.2)) else {
+        let ends = (0..BANDS).filter_map(|band| Some((band, *bands[band].last()?)));
+        let affordable = ends.filter(|(_, end)| end.energy <= energy && end.tick <= tick);
+        let Some((band, end)) = affordable.min_by(|a, b| cost(&a.1).total_cmp(&cost(&b.1))) else {
             return bands.map(|pieces| pieces.len());
         };
         bands[band].pop();
-        allowance -= loss;
+        (energy, tick) = (energy - end.energy, tick - end.tick);
     }
 }

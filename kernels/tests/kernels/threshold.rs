@@ -17,6 +17,18 @@ fn trimmed(simd: Simd, taps: &[f32], block: usize, decibels: f32) -> Convolver {
     Convolver::new(&ImpulseResponse::with_options(&[taps], options).unwrap())
 }
 
+fn judge_ticks(name: &str, simd: Simd, taps: &[f32], rate: u32, block: usize) {
+    // At 48 kHz, 375 Hz fits every partition, so the ticks of all segments add up.
+    for hz in [110.0, 375.2, 440.0] {
+        // A tick depends on the phase at which the sine meets a partition's edge, so it meets many.
+        let input = sine(hz, rate, taps.len() + 3 * rate as usize);
+        let output = convolved(&mut trimmed(simd, taps, block, -50.0), &input, &[block]);
+        // A room may be louder or softer than its input at any one note: take the louder.
+        let steady = &output[taps.len()..];
+        at_most!(click_db(steady, rate, peak(steady).max(1.0)), CLICK_DB, "trim click {name} {hz}");
+    }
+}
+
 /// Judges -50 dB on a response, and returns the share of the memory that it keeps.
 fn judge(name: &str, simd: Simd, taps: &[f32], rate: u32, block: usize) -> f64 {
     let name = format!("{name} {simd} {block}");
@@ -25,12 +37,7 @@ fn judge(name: &str, simd: Simd, taps: &[f32], rate: u32, block: usize) -> f64 {
     at_most!(error_db(&render(&input), &convolve(&input, taps)), -50.0, "trim loss {name}");
     let decay = rt60(&render(&impulse(taps.len())), rate) / rt60(taps, rate);
     at_most!((decay - 1.0).abs(), 0.05, "trim decay {name}");
-    for hz in [110.0, 440.0] {
-        let output = render(&sine(hz, rate, taps.len() + rate as usize / 4));
-        // A room may be louder or softer than its input at any one note: take the louder.
-        let steady = &output[taps.len()..];
-        at_most!(click_db(steady, rate, peak(steady).max(1.0)), CLICK_DB, "trim click {name} {hz}");
-    }
+    judge_ticks(&name, simd, taps, rate, block);
     let bytes = |kernel: Convolver| kernel.response().bytes() as f64;
     bytes(trimmed(simd, taps, block, -50.0)) / bytes(convolver(simd, taps, block))
 }
@@ -41,6 +48,16 @@ fn keeps_the_sound_and_saves_memory() {
         for block in [128, 512] {
             at_most!(judge("room", simd, &room(), RATE, block), 0.5, "trim kept {simd} {block}");
         }
+    }
+}
+
+/// A recording's offset has no highs to lose, but makes a step at each partition's edge.
+#[test]
+fn leaves_no_ticks_in_a_response_with_an_offset() {
+    for offset in [5e-5, 1e-4, 2e-4, 5e-4, 1e-3] {
+        let room = decaying_noise(1, SECOND / 10, SECOND);
+        let taps: Vec<f32> = room.iter().map(|tap| tap + offset).collect();
+        judge_ticks(&format!("offset {offset}"), Simd::default(), &taps, RATE, 128);
     }
 }
 

@@ -13,7 +13,7 @@ mod turn;
 use std::array;
 
 use super::plan::Span;
-use super::threshold::{self, Piece, Taps};
+use super::threshold::{self, Taps};
 use crate::Simd;
 use crate::fft::RealFft;
 use filter::Filter;
@@ -35,13 +35,13 @@ impl Level {
         Self { span, fft, filter, schedule }
     }
 
-    /// Ends each band of `levels` early, at a loss of up to `allowance` in energy.
-    pub fn cut_bands(levels: &mut [Self], block: usize, allowance: f64) {
+    /// Ends each band of `levels` early, as far as their `taps` allow.
+    pub fn cut_bands(levels: &mut [Self], block: usize, taps: &Taps) {
         let pieces = |level: &Self, band| {
-            let Self { fft, filter, span, .. } = level;
-            let energies = dispatch!(fft.simd, V => filter.energies::<V>(fft, band, allowance));
-            let frames = span.period;
-            energies.into_iter().map(move |energy| Piece { energy, frames })
+            let (Self { fft, filter, span, .. }, unit) = (level, taps.allowance);
+            let energies = dispatch!(fft.simd, V => filter.energies::<V>(fft, band, unit));
+            let pieces = energies.into_iter().zip(span.ranges());
+            pieces.map(move |(energy, segment)| taps.piece(segment, band, energy))
         };
         let band = |band| levels.iter().flat_map(|level| pieces(level, band)).collect();
         let mut left = threshold::kept_pieces(array::from_fn(band));
