@@ -24,7 +24,7 @@ impl Simd {
         let longest = responses.iter().map(|taps| taps.as_ref().len()).max().unwrap_or(0);
         // A cell is a stretch of the whole circle of frequencies. No two bins of a tile share one.
         let cells = (2 * bands).max(MAX_LANES * TILE_VECTORS);
-        let fft = RealFft::new(self, longest.div_ceil(2).next_power_of_two().max(cells));
+        let fft = RealFft::shared(self, longest.div_ceil(2).next_power_of_two().max(cells));
         let cell_of = |bin: usize| bin >> (fft.bins / cells).ilog2();
         let (mut padded, mut column) = (fft.new_column(), fft.new_column());
         let (lanes, tile_bins) = (fft.simd.lanes(), fft.bins / fft.tiles());

@@ -1,6 +1,7 @@
 //! The transform of two stretches of samples into one spectrum, pass by pass.
 
 use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::butterfly::{Butterfly, root_turns};
 use super::tile::{Tile, TileFft, rank_of};
@@ -8,6 +9,9 @@ use super::{Complex, Places, TILE_VECTORS};
 use crate::Simd;
 use crate::buffer::Aligned;
 use crate::simd::Vector;
+
+/// Transforms up to this size are kept for good. Together they take 2 MB at most for a back end.
+const MAX_KEPT_BINS: usize = 1 << 18;
 
 /// Takes `2 * bins` real samples to `bins` complex values, and back, in a *column* of as many.
 ///
@@ -57,9 +61,23 @@ pub(crate) enum Pass {
 }
 
 impl RealFft {
-    /// `bins` is a power of two from [`MIN_BINS`](super::MIN_BINS) up.
-    pub fn new(simd: Simd, bins: usize) -> Self {
+    /// `bins` is a power of two from [`MIN_BINS`](super::MIN_BINS) up. Responses share their
+    /// transforms, so that the twiddles are worked out once and take one place in the cache.
+    pub fn shared(simd: Simd, bins: usize) -> Arc<Self> {
+        static KEPT: Mutex<Vec<Arc<RealFft>>> = Mutex::new(Vec::new());
         let simd = simd.at_most(bins / TILE_VECTORS);
+        if bins > MAX_KEPT_BINS {
+            return Arc::new(Self::new(simd, bins));
+        }
+        let mut kept = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
+        kept.iter().find(|fft| (fft.simd, fft.bins) == (simd, bins)).cloned().unwrap_or_else(|| {
+            let fft = Arc::new(Self::new(simd, bins));
+            kept.push(fft.clone());
+            fft
+        })
+    }
+
+    fn new(simd: Simd, bins: usize) -> Self {
         let lanes = simd.lanes();
         let tiles = bins / (lanes * TILE_VECTORS);
         let first_radix = if tiles.ilog2() % 2 == 1 { 2 } else { tiles.min(4) };

@@ -11,6 +11,7 @@ mod sums;
 mod turn;
 
 use std::array;
+use std::sync::Arc;
 
 use super::plan::Span;
 use super::threshold::{self, Taps};
@@ -22,14 +23,14 @@ pub(super) use turn::LevelState;
 
 pub(super) struct Level {
     pub span: Span,
-    fft: RealFft,
+    fft: Arc<RealFft>,
     filter: Filter,
     schedule: Schedule,
 }
 
 impl Level {
     pub fn new(simd: Simd, block: usize, span: Span, taps: &Taps) -> Self {
-        let fft = RealFft::new(simd, span.period);
+        let fft = RealFft::shared(simd, span.period);
         let filter = Filter::new(&fft, span, taps);
         let schedule = Schedule::new(&fft, &filter.layout, span.period / block);
         Self { span, fft, filter, schedule }
