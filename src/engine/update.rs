@@ -1,5 +1,7 @@
 //! One update, from top to bottom.
 
+use roomtone_kernels::prefetch;
+
 use super::Engine;
 use super::casting::FAINTEST;
 use super::emitter::Emitter;
@@ -11,6 +13,8 @@ use crate::protocol::Returned;
 
 /// A scheduled sound goes to the renderer this long before it starts, in case updates are late.
 const HORIZON_SECONDS: f64 = 0.1;
+/// Thousands of emitters outgrow the cache, so each is asked for this many places early.
+const LOOK_AHEAD: usize = 12;
 
 impl Engine {
     /// Applies limits, follows sounds through the rooms, and hands the result to the renderer.
@@ -71,7 +75,12 @@ impl Engine {
     /// Keeps every emitter's time, ends those that are over, and enters the audible for voices.
     fn advance_emitters(&mut self, now: u64, passed: u64) {
         let horizon = now + self.format.frames(HORIZON_SECONDS).max(2 * self.format.block as u64);
-        for (id, emitter) in &mut self.emitters {
+        let (ids, emitters) = self.emitters.as_mut_slices();
+        for (index, &id) in ids.iter().enumerate() {
+            if let Some(upcoming) = emitters.get(index + LOOK_AHEAD) {
+                prefetch(std::slice::from_ref(upcoming));
+            }
+            let emitter = &mut emitters[index];
             emitter.last_wanted_layers = std::mem::take(&mut emitter.wanted_layers);
             emitter.next_merged = None;
             if !std::mem::take(&mut emitter.follow_is_fresh) {

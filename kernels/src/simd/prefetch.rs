@@ -1,18 +1,16 @@
 //! Overlaps waiting for memory with work.
 
-use super::MAX_LANES;
-
-/// Asks for `samples` to be brought into the cache. Call it on the next voice's clip before mixing
+/// Asks for `values` to be brought into the cache. Call it on the next voice's clip before mixing
 /// this one's. It does nothing on targets other than x86-64 and AArch64.
 #[inline]
-pub fn prefetch(samples: &[f32]) {
-    samples.iter().step_by(MAX_LANES).for_each(|sample| prefetch_line(sample));
+pub fn prefetch<T>(values: &[T]) {
+    prefetch_ahead(values, 0);
 }
 
 /// Asks for as much memory as `value` takes, `bytes` further on. It need not be part of anything.
 #[inline(always)]
-pub(crate) fn prefetch_ahead<T>(value: &T, bytes: usize) {
-    for offset in (0..size_of::<T>()).step_by(64) {
+pub(crate) fn prefetch_ahead<T: ?Sized>(value: &T, bytes: usize) {
+    for offset in (0..size_of_val(value)).step_by(64) {
         prefetch_line(std::ptr::from_ref(value).wrapping_byte_add(bytes + offset).cast());
     }
 }
