@@ -57,9 +57,11 @@ impl Source {
     /// What reading `frames` of a channel from `cursor` is likely to need from far out in memory.
     #[inline]
     pub(super) fn upcoming(&self, channel: usize, cursor: Cursor, frames: usize) -> Option<&[f32]> {
+        // The resampler loads whole vectors, which reach past the last sample that it uses.
+        const OVERREACH: usize = 48;
         let Self::Clip(clip) = self else { return None };
         let samples = clip.samples.channels.get(channel)?.get(cursor.frame() as usize..)?;
-        Some(&samples[..samples.len().min((cursor.step() * frames as f64) as usize)])
+        Some(&samples[..samples.len().min((cursor.step() * frames as f64) as usize + OVERREACH)])
     }
 
     /// Gets ready to read `frames` from `cursor`, and returns false if a feed ran dry.
