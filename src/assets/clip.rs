@@ -209,6 +209,16 @@ impl Clip {
         }
     }
 
+    /// Its samples, which are copied only if something else holds them too.
+    pub(crate) fn into_channels(mut self) -> Option<Vec<Vec<f32>>> {
+        if let Some(Shared { content: Content::Memory(samples), .. }) = Arc::get_mut(&mut self.0)
+            && let Some(channels) = Arc::get_mut(&mut samples.channels)
+        {
+            return Some(channels.iter_mut().map(std::mem::take).collect());
+        }
+        Some(self.samples()?.channels.to_vec())
+    }
+
     /// The mean of a stereo clip's channels, which is all that a positioned sound needs.
     pub(crate) fn mono_samples(&self) -> Option<&Samples> {
         let samples = self.samples()?;

@@ -1,7 +1,6 @@
 //! Makes a measured response fit for a send.
 
 use std::array::from_fn;
-use std::borrow::Cow;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::fmt;
 
@@ -29,14 +28,14 @@ pub(crate) struct Response {
 /// Reads and trims a measured reverb's response. All that can be wrong with one is found here.
 pub(super) fn read(reverb: &Reverb) -> Result<Response> {
     match &reverb.source {
-        ReverbSource::Clip(clip) => trimmed(clip, reverb),
+        ReverbSource::Clip(clip) => trimmed(clip.clone(), reverb),
         #[cfg(feature = "files")]
         ReverbSource::File(path) => {
             let decoder = crate::Decoder::open(path)?;
             let named = |cause| Error::file(path, cause);
             check_length(decoder.frames().unwrap_or(0) as f64 / f64::from(decoder.rate()))
                 .map_err(named)?;
-            trimmed(&decoder.into_clip()?, reverb).map_err(named)
+            trimmed(decoder.into_clip()?, reverb).map_err(named)
         }
         ReverbSource::Synthetic { .. } => Err(Error::invalid("a synthetic reverb has no response")),
     }
@@ -46,24 +45,25 @@ fn check_length(seconds: f64) -> Result<()> {
     check("the response's length in seconds", seconds, 0.0..=MAX_RESPONSE_SECONDS)
 }
 
-fn trimmed(clip: &Clip, reverb: &Reverb) -> Result<Response> {
+fn trimmed(clip: Clip, reverb: &Reverb) -> Result<Response> {
     check_length(clip.duration())?;
-    let samples = clip.samples().ok_or_else(|| Error::invalid("a response cannot be streamed"))?;
-    let whole = sides(&samples.channels, reverb.layout)?;
-    let whole_energy = mean_energy(&whole);
+    let rate = clip.rate();
+    let all =
+        clip.into_channels().ok_or_else(|| Error::invalid("a response cannot be streamed"))?;
+    let mut channels = sides(all, reverb.layout)?;
+    let whole_energy = mean_energy(&channels);
     if whole_energy == 0.0 {
         return Err(Error::invalid("the response is silent"));
     }
-    if !reverb.trim {
-        return Ok(Response { channels: whole.into_owned(), rate: clip.rate() });
+    if reverb.trim {
+        remove_direct_sound(&mut channels, rate as f32);
+        if mean_energy(&channels) <= 1e-12 * whole_energy {
+            return Err(Error::invalid(
+                "the response has nothing after its direct sound; turn `trim` off to keep that",
+            ));
+        }
     }
-    let sides = without_direct_sound(&whole, clip.rate() as f32);
-    if mean_energy(&sides) <= 1e-12 * whole_energy {
-        return Err(Error::invalid(
-            "the response has nothing after its direct sound; turn `trim` off to keep that",
-        ));
-    }
-    Ok(Response { channels: sides, rate: clip.rate() })
+    Ok(Response { channels, rate })
 }
 
 impl fmt::Debug for Response {
@@ -104,15 +104,15 @@ fn normalize(sides: &mut [Vec<f32>], rate: u32) {
 }
 
 /// What a source in the middle sounds like: one channel, or left and right.
-fn sides(channels: &[Vec<f32>], layout: Option<FourChannels>) -> Result<Cow<'_, [Vec<f32>]>> {
+fn sides(channels: Vec<Vec<f32>>, layout: Option<FourChannels>) -> Result<Vec<Vec<f32>>> {
     // Cardioids to the left and right, whose mean is the omnidirectional channel.
     let cardioids = |w, y, y_gain: f32| vec![blend(w, 1.0, y, y_gain), blend(w, 1.0, y, -y_gain)];
-    match (channels, layout) {
-        ([_] | [_, _], None) => Ok(channels.into()),
-        ([w, _, y, _], Some(FourChannels::BFormat)) => Ok(cardioids(w, y, FRAC_1_SQRT_2).into()),
-        ([w, y, _, _], Some(FourChannels::AmbiX)) => Ok(cardioids(w, y, 1.0).into()),
+    match (&channels[..], layout) {
+        ([_] | [_, _], None) => Ok(channels),
+        ([w, _, y, _], Some(FourChannels::BFormat)) => Ok(cardioids(w, y, FRAC_1_SQRT_2)),
+        ([w, y, _, _], Some(FourChannels::AmbiX)) => Ok(cardioids(w, y, 1.0)),
         ([a, b, c, d], Some(FourChannels::TrueStereo | FourChannels::Quad)) => {
-            Ok(vec![blend(a, 0.5, c, 0.5), blend(b, 0.5, d, 0.5)].into())
+            Ok(vec![blend(a, 0.5, c, 0.5), blend(b, 0.5, d, 0.5)])
         }
         ([_, _, _, _], None) => Err(Error::invalid(
             "four channels are ambiguous; set `layout` to bformat, ambix, true-stereo or quad",
@@ -128,7 +128,7 @@ fn sides(channels: &[Vec<f32>], layout: Option<FourChannels>) -> Result<Cow<'_, 
     }
 }
 
-fn without_direct_sound(channels: &[Vec<f32>], rate: f32) -> Vec<Vec<f32>> {
+fn remove_direct_sound(channels: &mut [Vec<f32>], rate: f32) {
     let frames = channels[0].len();
     let magnitude =
         |frame: usize| channels.iter().map(|taps| taps[frame].abs()).fold(0.0, f32::max);
@@ -149,14 +149,12 @@ fn without_direct_sound(channels: &[Vec<f32>], rate: f32) -> Vec<Vec<f32>> {
         crest = higher;
     }
     let fade = (FADE_IN_SECONDS * rate) as usize;
-    let rest = |taps: &Vec<f32>| {
-        let mut taps = taps[frames.min(crest + direct)..].to_vec();
+    for taps in channels {
+        taps.drain(..frames.min(crest + direct));
         for (frame, tap) in taps.iter_mut().take(fade).enumerate() {
             *tap *= 0.5 - 0.5 * (PI * frame as f32 / fade as f32).cos();
         }
-        taps
-    };
-    channels.iter().map(rest).collect()
+    }
 }
 
 fn blend(a: &[f32], a_gain: f32, b: &[f32], b_gain: f32) -> Vec<f32> {
