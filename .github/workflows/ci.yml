@@ -20,7 +20,7 @@ jobs:
         rust: [stable]
         include:
           - os: ubuntu-latest
-            rust: "1.94"
+            rust: "1.100"
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
     defaults:
@@ -65,8 +65,10 @@ jobs:
     timeout-minutes: 30
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 26
       - run: |
           sudo apt-get update
           sudo apt-get install -y gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
-          rustup target add aarch64-unknown-linux-gnu wasm32-unknown-unknown
-      - run: ROOMTONE_CROSS=$(rustc --print sysroot) .ci/cross no-avx2 neon wasm
+      - run: .ci/cross no-avx2 neon wasm

@@ -26,7 +26,8 @@ impl Machine {
     pub fn detect() -> Self {
         let system =
             System::new_with_specifics(RefreshKind::nothing().with_cpu(CpuRefreshKind::nothing()));
-        let brand = system.cpus().first().map(|cpu| cpu.brand().trim()).filter(|it| !it.is_empty());
+        let cpu = system.as_ref().ok().and_then(|system| system.cpus().first());
+        let brand = cpu.map(|cpu| cpu.brand().trim()).filter(|it| !it.is_empty());
         Self {
             cpu: brand.unwrap_or(std::env::consts::ARCH).into(),
             os: std::env::consts::OS.into(),

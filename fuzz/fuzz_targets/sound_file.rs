@@ -16,7 +16,7 @@ fuzz_target!(init: {
     }
     match Clip::load(&file) {
         Ok(clip) => assert!(clip.loop_points().is_none_or(|points| points.end <= clip.frames())),
-        Err(error) => assert!(matches!(error, Error::File { .. })),
+        Err(error) => std::assert_matches!(error, Error::File { .. }),
     }
     let Ok(clip) = Clip::stream(&file) else { return };
     if clip.frames() < 256 || clip.rate() > 48_000 {

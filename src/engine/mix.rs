@@ -30,7 +30,7 @@ pub(super) struct Mix {
     pub dullness: f32,
     /// Where it seems to be, among the four channels of the listener's room.
     pub quad: [f32; 4],
-    pub sends: SmallVec<[Send; 2]>,
+    pub sends: SmallVec<Send, 2>,
 }
 
 #[derive(Clone, Copy)]
@@ -115,7 +115,7 @@ impl Mix {
     ) -> Arrival {
         let (ear, scale) = (setting.ear, setting.ear.listener.zoom.recip());
         let paths = setting.propagation.paths(probe.position, probe.place.room, ear.position);
-        let gains: SmallVec<[f32; 8]> =
+        let gains: SmallVec<f32, 8> =
             paths.iter().map(|path| path.gain * sound.falloff.dry(path.length * scale)).collect();
         let gain = gains.iter().copied().fold(0.0, f32::max);
         let weight_of = |&own: &f32| if gain > 0.0 { (own / gain).powi(4) } else { 1.0 };

@@ -37,7 +37,7 @@ struct Owner {
 }
 
 /// A node that a voice sends to, at what gain, and whether from before its filter.
-pub(super) type Inlets = SmallVec<[(NodeSlot, f32, bool); 8]>;
+pub(super) type Inlets = SmallVec<(NodeSlot, f32, bool), 8>;
 
 /// All that is known of one emitter of the cast.
 pub(super) struct Part<'a> {

@@ -1,6 +1,5 @@
 //! Makes a measured response fit for a send.
 
-use std::array::from_fn;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use std::fmt;
 
@@ -171,13 +170,9 @@ pub(super) fn correlations(channels: &[Vec<f32>]) -> impl Fn([usize; 2]) -> f32 
 }
 
 fn dot(a: &[f32], b: &[f32]) -> f64 {
-    // Short runs keep the sums exact enough, and lanes let the compiler vectorise them.
+    // Short runs keep the sums exact enough.
     let run = |(a, b): (&[f32], &[f32])| {
-        let ((a, last_a), (b, last_b)) = (a.as_chunks::<16>(), b.as_chunks::<16>());
-        let add =
-            |sums: [f32; 16], (a, b): (&[f32; 16], &[f32; 16])| from_fn(|n| sums[n] + a[n] * b[n]);
-        let sums = a.iter().zip(b).fold([0.0; 16], add).into_iter();
-        sums.chain(last_a.iter().zip(last_b).map(|(a, b)| a * b)).map(f64::from).sum::<f64>()
+        f64::from(a.iter().zip(b).map(|(a, b)| a * b).fold(0.0, f32::algebraic_add))
     };
     a.chunks(4_096).zip(b.chunks(4_096)).map(run).sum()
 }

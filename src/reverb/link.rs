@@ -54,9 +54,7 @@ pub(super) fn equaliser(responses: &[Vec<f32>], gain: f32, rate: u32) -> Vec<f32
 }
 
 fn sum(taps: &[f32]) -> f32 {
-    let (runs, rest) = taps.as_chunks::<16>();
-    let sums = runs.iter().fold([0.0; 16], |sums, run| std::array::from_fn(|n| sums[n] + run[n]));
-    sums.iter().chain(rest).sum()
+    taps.iter().copied().fold(0.0, f32::algebraic_add)
 }
 
 fn spectrum(signal: &[f32], size: usize) -> Vec<Complex<f32>> {

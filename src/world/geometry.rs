@@ -173,7 +173,7 @@ impl Geometry {
 
     /// The doors of `room` that `point` is within the blend of, each with its nearness.
     #[inline]
-    pub fn near_doors(&self, room: usize, point: Vec3) -> SmallVec<[(usize, f32); 4]> {
+    pub fn near_doors(&self, room: usize, point: Vec3) -> SmallVec<(usize, f32), 4> {
         let mut near = SmallVec::new();
         let mut consider = |door: usize| {
             let nearness = self.doors[door].nearness(point);
@@ -196,9 +196,9 @@ impl RoomData {
 
     /// The parts round `point`, with weights that sum to 1 and change smoothly as it moves.
     #[inline]
-    pub fn parts_at(&self, point: Vec3) -> SmallVec<[(u16, f32); 8]> {
+    pub fn parts_at(&self, point: Vec3) -> SmallVec<(u16, f32), 8> {
         if !self.is_split() {
-            return smallvec::smallvec![(0, 1.0)];
+            return SmallVec::from([(0, 1.0)]);
         }
         let last = self.parts - 1;
         let cell = ((point - self.bounds.min) / self.bounds.size() * self.parts.as_vec3() - 0.5)
@@ -253,7 +253,7 @@ struct Areas {
 }
 
 struct Area {
-    shapes: SmallVec<[Shape; 1]>,
+    shapes: SmallVec<Shape, 1>,
     /// 0 beats all others.
     rank: usize,
     /// Whether nothing that beats it reaches inside it.

@@ -43,7 +43,7 @@ impl Propagation {
         source: Vec3,
         room: usize,
         listener: Vec3,
-    ) -> SmallVec<[Path<'_>; MAX_PORTAL_PATHS + 1]> {
+    ) -> SmallVec<Path<'_>, { MAX_PORTAL_PATHS + 1 }> {
         let direction = source - listener;
         let straight = Path {
             length: direction.length(),
@@ -54,9 +54,9 @@ impl Propagation {
             entry: None,
         };
         if room == self.place.room {
-            return smallvec::smallvec![straight];
+            return SmallVec::from([straight]);
         }
-        let mut entries: SmallVec<[_; 8]> = self
+        let mut entries: SmallVec<_, 8> = self
             .entries(room)
             .map(|entry| (entry.cost + entry.center.distance(source), entry))
             .collect();
@@ -78,7 +78,7 @@ impl Propagation {
         entry: Option<&Entry>,
         source: Vec3,
         listener: Vec3,
-    ) -> SmallVec<[Vec3; 16]> {
+    ) -> SmallVec<Vec3, 16> {
         let doors = || {
             entry
                 .into_iter()

@@ -70,7 +70,7 @@ pub(crate) struct Propagation {
     costs: Vec<[f32; WAYS]>,
     settled: Vec<u8>,
     /// By room: the indices of the ways into it, cheapest first, and how many were followed.
-    entries: Vec<(SmallVec<[u32; 8]>, u8)>,
+    entries: Vec<(SmallVec<u32, 8>, u8)>,
     /// Costs, as bits, above the sides that they are for.
     frontier: BinaryHeap<Reverse<u64>>,
 }

@@ -42,7 +42,7 @@ fn meddle(engine: &mut Engine, voices: &mut Vec<VoiceId>, random: &mut fastrand:
         }
         _ => engine.set_occlusion(voice, random.f32()),
     };
-    assert!(matches!(outcome, Ok(()) | Err(roomtone::Error::VoiceEnded)));
+    std::assert_matches!(outcome, Ok(()) | Err(roomtone::Error::VoiceEnded));
 }
 
 fn soak(minutes: u64) {

@@ -131,9 +131,9 @@ pub(crate) unsafe fn text<'a>(name: &'static str, string: *const c_char) -> Resu
 pub(crate) unsafe fn path<'a>(name: &'static str, string: *const c_char) -> Result<&'a Path> {
     // SAFETY: the caller vouches for it.
     let bytes = unsafe { bytes(name, string) }?;
-    #[cfg(unix)]
-    let path = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes);
-    #[cfg(not(unix))]
-    let path = utf8(name, bytes)?;
+    let path = cfg_select! {
+        unix => <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes),
+        _ => utf8(name, bytes)?,
+    };
     Ok(Path::new(path))
 }

@@ -84,12 +84,7 @@ impl<'a> Taps<'a> {
 }
 
 fn energy(taps: &[f32]) -> f64 {
-    let (square, (runs, rest)) = (|&tap: &f32| f64::from(tap).powi(2), taps.as_chunks::<8>());
-    let mut sums = [0.0; 8];
-    for run in runs {
-        sums.iter_mut().zip(run).for_each(|(sum, tap)| *sum += square(tap));
-    }
-    sums.into_iter().chain(rest.iter().map(square)).sum()
+    taps.iter().map(|&tap| f64::from(tap).powi(2)).fold(0.0, f64::algebraic_add)
 }
 
 /// One segment of one band, and what it would cost to cut, as shares of the two allowances.

@@ -152,6 +152,6 @@ fn refuses_bad_responses() {
     assert_eq!(error.to_string(), "block size is 0, but must be from 1 to 65536");
     let three = response(Simd::default(), &vec![vec![1.0]; 3], 64);
     for routing in [Routing::Shared(2), Routing::Matrix(2), Routing::Matrix(0)] {
-        assert!(matches!(Convolver::with_routing(&three, routing), Err(Error::Routing { .. })));
+        std::assert_matches!(Convolver::with_routing(&three, routing), Err(Error::Routing { .. }));
     }
 }

@@ -44,8 +44,8 @@ struct Space {
     /// Of its input, held and decaying like its tail.
     loudness: f32,
     sounds: usize,
-    channels: SmallVec<[Channel; 4]>,
-    links: SmallVec<[Link; 1]>,
+    channels: SmallVec<Channel, 4>,
+    links: SmallVec<Link, 1>,
 }
 
 struct Link {
@@ -95,7 +95,7 @@ impl Reverbs {
         quad: [f32; 4],
         setting: &Setting,
         outbox: &mut Outbox,
-    ) -> SmallVec<[(NodeSlot, f32); 4]> {
+    ) -> SmallVec<(NodeSlot, f32), 4> {
         let mut inlets = SmallVec::new();
         let Some(Space { preset: Some(preset), outlook, channels, .. }) =
             self.spaces.get_mut(&subject)
@@ -175,7 +175,7 @@ impl Reverbs {
         order.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, subject) in order {
             let Some(mut space) = self.spaces.remove(&subject) else { continue };
-            space.channels.retain(|channel| channel.is_needed(setting));
+            space.channels.retain_mut(|channel| channel.is_needed(setting));
             if space.channels.is_empty() {
                 continue;
             }
@@ -197,7 +197,7 @@ impl Reverbs {
         let (Subject::Room(_, part), Some(room)) = (subject, setting.room_of(subject)) else {
             return;
         };
-        let mut targets: SmallVec<[(Subject, f32, [f32; 4]); 2]> = SmallVec::new();
+        let mut targets: SmallVec<(Subject, f32, [f32; 4]), 2> = SmallVec::new();
         for way in onward(room, part, setting).into_iter().filter(|_| setting.tier != Tier::Base) {
             let Some((to, gain, door)) = self.next_taker(way, setting) else { continue };
             let index = targets.iter().position(|target| target.0 == to).unwrap_or_else(|| {

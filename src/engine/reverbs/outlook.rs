@@ -177,7 +177,7 @@ fn ways<'a>(
     room: usize,
     part: u16,
     setting: &Setting<'a>,
-) -> SmallVec<[(&'a Entry, f32); WAYS_HEARD]> {
+) -> SmallVec<(&'a Entry, f32), WAYS_HEARD> {
     let propagation = setting.propagation;
     let (data, cheapest) = (&propagation.geometry.rooms[room], propagation.cost(room));
     let way = |entry: &'a Entry| {
@@ -201,7 +201,7 @@ pub(super) fn onward<'a>(
     room: usize,
     part: u16,
     setting: &Setting<'a>,
-) -> SmallVec<[Onward<'a>; WAYS_HEARD]> {
+) -> SmallVec<Onward<'a>, WAYS_HEARD> {
     let propagation = setting.propagation;
     let mut ways = ways(room, part, setting);
     ways.retain(|way| propagation.cost(propagation.room_before(way.0)) < propagation.cost(room));

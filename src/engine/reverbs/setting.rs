@@ -13,7 +13,7 @@ use crate::world::Propagation;
 use crate::{Format, Subject, Tier};
 
 /// Rooms by index, each with a gain or a weight.
-pub(crate) type RoomShares = SmallVec<[(usize, f32); 4]>;
+pub(crate) type RoomShares = SmallVec<(usize, f32), 4>;
 
 pub(in crate::engine) struct Setting<'a> {
     pub propagation: &'a Propagation,
@@ -98,7 +98,7 @@ impl<'a> Setting<'a> {
     #[inline]
     fn presence(&self, room: usize, point: Vec3) -> RoomShares {
         let geometry = &self.propagation.geometry;
-        let mut rooms: RoomShares = smallvec::smallvec![(room, 1.0)];
+        let mut rooms: RoomShares = SmallVec::from([(room, 1.0)]);
         for (door, nearness) in geometry.near_doors(room, point) {
             let (beyond, presence) =
                 (geometry.doors[door].beyond(room), nearness * self.propagation.open[door]);
