@@ -1,10 +1,10 @@
 //! Four-point Lagrange interpolation, one frame per lane.
 
 use super::Cursor;
-use super::walk::{Positions, Walk, window};
-use crate::simd::{MAX_LANES, Vector};
+use super::walk::{Positions, RUN, Spare, Walk, window};
+use crate::simd::Vector;
 
-const MAX_SPAN: usize = MAX_LANES * Cursor::MAX_STEP as usize;
+const TAPS: usize = 4;
 
 #[inline(always)]
 pub(super) fn read<V: Vector>(
@@ -13,26 +13,49 @@ pub(super) fn read<V: Vector>(
     fastest_step: f32,
     output: &mut [f32],
 ) {
-    let (mut walk, mut spare) = (Walk::<V>::new(cursor, fastest_step, 4), None::<[f32; MAX_SPAN]>);
-    let (whole, rest) = output.split_at_mut(output.len() / V::LANES * V::LANES);
-    for frames in whole.chunks_exact_mut(V::LANES) {
-        next_frames(input, &mut walk, &mut spare).store(frames);
+    let (mut walk, mut spare) = (Walk::<V>::new(cursor, fastest_step, TAPS), None);
+    if V::WINDOW >= walk.span.max(TAPS) {
+        let (whole, rest) = output.split_at_mut(output.len() / V::LANES * V::LANES);
+        for frames in whole.chunks_exact_mut(V::LANES) {
+            from_registers(input, &mut walk, &mut spare).store(frames);
+        }
+        if !rest.is_empty() {
+            from_registers(input, &mut walk, &mut spare).store_some(rest);
+        }
+        return;
     }
-    if !rest.is_empty() {
-        next_frames(input, &mut walk, &mut spare).store_some(rest);
+    let mut fractions = [V::zero(); RUN];
+    for run in output.chunks_mut(RUN * V::LANES) {
+        let samples = walk.run(
+            input,
+            (run.len(), TAPS),
+            &mut spare,
+            #[inline(always)]
+            |vector, found| fractions[vector] = found,
+        );
+        let (whole, rest) = run.split_at_mut(run.len() / V::LANES * V::LANES);
+        for (vector, frames) in whole.chunks_exact_mut(V::LANES).enumerate() {
+            interpolate(samples.columns(vector), fractions[vector]).store(frames);
+        }
+        if !rest.is_empty() {
+            let vector = whole.len() / V::LANES;
+            interpolate(samples.columns(vector), fractions[vector]).store_some(rest);
+        }
     }
 }
 
 #[inline(always)]
-fn next_frames<V: Vector>(
-    input: &[f32],
-    walk: &mut Walk<V>,
-    spare: &mut Option<[f32; MAX_SPAN]>,
-) -> V {
-    let Positions { first, offsets, fractions: t } = walk.next();
-    let [before, at, after, beyond] = V::taps(window(input, first, walk.span, spare), offsets);
-    let (rise, half) = (after - at, V::splat(0.5));
-    let square = (rise - (at - before)) * half;
-    let cube = rise.neg_mul_add(half, (beyond - before) * V::splat(1.0 / 6.0));
-    cube.mul_add(t, square).mul_add(t, rise - square - cube).mul_add(t, at)
+fn from_registers<V: Vector>(input: &[f32], walk: &mut Walk<V>, spare: &mut Spare) -> V {
+    let Positions { first, offsets, fractions } = walk.next();
+    interpolate(V::taps(window(input, first, V::WINDOW, spare), offsets), fractions)
+}
+
+/// Blends the line through the inner taps with the line through the outer ones. Of the forms of
+/// this cubic, that has the shortest wait from the taps to the result.
+#[inline(always)]
+fn interpolate<V: Vector>([before, at, after, beyond]: [V; TAPS], t: V) -> V {
+    let third = V::splat(1.0 / 3.0);
+    let inner = (after - at).mul_add(t, at);
+    let outer = (beyond - before).mul_add(t.mul_add(third, third), before);
+    (outer - inner).mul_add(t * t.mul_add(V::splat(0.5), V::splat(-0.5)), inner)
 }

@@ -5,14 +5,11 @@ use std::fmt;
 use std::sync::OnceLock;
 
 use super::Cursor;
-use super::walk::{Walk, window};
+use super::walk::{RUN, Walk};
 use crate::buffer::Aligned;
 use crate::simd::{MAX_LANES, Stretches, Vector};
 
 pub(super) const MAX_TAPS: usize = 320;
-/// Vectors of frames whose positions are all found before any is read, so that no read waits.
-const RUN: usize = 8;
-const MAX_WINDOW: usize = RUN * MAX_LANES * Cursor::MAX_STEP as usize + MAX_TAPS;
 const FILTERS_PER_OCTAVE: f32 = 8.0;
 /// As few as keep the error down: every voice may need another table, and they must stay in cache.
 const PHASES: f64 = 96.0;
@@ -116,24 +113,20 @@ impl Filter {
         mut walk: Walk<V>,
         output: &mut [f32],
     ) {
-        let (mut entries, mut spare) =
-            (Stretches::new(&self.table, 2 * taps), None::<[f32; MAX_WINDOW]>);
-        let (mut starts, mut between) = ([V::zero(); RUN], [V::zero(); RUN]);
+        let (mut entries, mut spare) = (Stretches::new(&self.table, 2 * taps), None);
+        let mut between = [V::zero(); RUN];
         for run in output.chunks_mut(RUN * V::LANES) {
-            let (first, mut last) = (walk.first(), 0);
-            for vector in 0..run.len().div_ceil(V::LANES).min(RUN) {
-                let positions = walk.next();
-                let phases = positions.fractions * V::splat(self.phases as i32 as f32);
-                entries.set(vector, phases.trunc() * V::splat(2.0 * taps as f32));
-                between[vector] = phases - phases.trunc();
-                last = (positions.first - first) as i32;
-                starts[vector] = positions.offsets + V::splat(last as f32);
-            }
-            let len = (last.max(0) as usize + walk.span).min(MAX_WINDOW);
-            let mut samples = Stretches::new(window(input, first, len, &mut spare), taps);
-            for vector in 0..RUN {
-                samples.set(vector, starts[vector]);
-            }
+            let samples = walk.run(
+                input,
+                (run.len(), taps),
+                &mut spare,
+                #[inline(always)]
+                |vector, fractions| {
+                    let phases = fractions * V::splat(self.phases as i32 as f32);
+                    entries.set(vector, phases.trunc() * V::splat(2.0 * taps as f32));
+                    between[vector] = phases - phases.trunc();
+                },
+            );
             for (vector, frames) in run.chunks_mut(V::LANES).enumerate().take(RUN) {
                 let products = Products {
                     entries: &entries,

@@ -1,9 +1,16 @@
 //! Where each vector of frames falls in the input.
 
 use super::Cursor;
-use crate::simd::Vector;
+use super::sinc::MAX_TAPS;
+use crate::simd::{MAX_LANES, Stretches, Vector};
 
 const FROM_FIXED: f32 = 1.0 / (1u64 << 32) as f32;
+/// Vectors of frames whose positions are all found before any is read, so that no read waits.
+pub(super) const RUN: usize = 8;
+const MAX_WINDOW: usize = RUN * MAX_LANES * Cursor::MAX_STEP as usize + MAX_TAPS;
+
+/// Room to pad a window that reaches outside the input. It is seldom needed.
+pub(super) type Spare = Option<[f32; MAX_WINDOW]>;
 
 /// Steps a cursor a vector at a time. Positions within a vector are small enough for floats.
 pub(super) struct Walk<V> {
@@ -32,13 +39,33 @@ impl<V: Vector> Walk<V> {
         Self {
             cursor: cursor.shifted(1 - taps as i64 / 2),
             gained: lanes * (lanes - V::splat(1.0)) * acceleration,
-            span: (last_offset + taps).max(V::WINDOW),
+            span: last_offset + taps,
         }
     }
 
+    /// Steps over a run of `frames`, and returns each frame's `taps` samples. Each vector's
+    /// fractions go to `with_fractions`.
     #[inline(always)]
-    pub fn first(&self) -> i64 {
-        self.cursor.frame()
+    pub fn run<'a>(
+        &mut self,
+        input: &'a [f32],
+        (frames, taps): (usize, usize),
+        spare: &'a mut Spare,
+        mut with_fractions: impl FnMut(usize, V),
+    ) -> Stretches<'a, RUN> {
+        let (first, mut last, mut starts) = (self.cursor.frame(), 0, [V::zero(); RUN]);
+        for vector in 0..frames.div_ceil(V::LANES).min(RUN) {
+            let positions = self.next();
+            with_fractions(vector, positions.fractions);
+            last = (positions.first - first) as i32;
+            starts[vector] = positions.offsets + V::splat(last as f32);
+        }
+        let len = (last.max(0) as usize + self.span).min(MAX_WINDOW);
+        let mut samples = Stretches::new(window(input, first, len, spare), taps);
+        for vector in 0..RUN {
+            samples.set(vector, starts[vector]);
+        }
+        samples
     }
 
     #[inline(always)]
@@ -57,15 +84,15 @@ impl<V: Vector> Walk<V> {
 
 /// `len` samples from `first`. If they reach outside `input`, they are padded in `spare`.
 #[inline(always)]
-pub(super) fn window<'a, const MOST: usize>(
+pub(super) fn window<'a>(
     input: &'a [f32],
     first: i64,
     len: usize,
-    spare: &'a mut Option<[f32; MOST]>,
+    spare: &'a mut Spare,
 ) -> &'a [f32] {
     match input.get(first as usize..).and_then(|rest| rest.get(..len)) {
         Some(window) => window,
-        None => pad(input, first, &mut spare.get_or_insert_with(|| [0.0; MOST])[..len]),
+        None => pad(input, first, &mut spare.get_or_insert_with(|| [0.0; MAX_WINDOW])[..len]),
     }
 }
 

@@ -1,6 +1,5 @@
 //! The instruction sets that are detected at run time, through `pulp`.
 
-use super::vector::taps_from_memory;
 use super::{MAX_LANES, Vector};
 
 /// A `pulp` instruction set, with the shuffles that `pulp` lacks. See [`Vector`] for each.
@@ -8,6 +7,7 @@ pub(crate) trait InstructionSet: pulp::Simd {
     /// Claims that the CPU has this set. Only `dispatch!` names an implementor, and only for a
     /// `Simd` value, which exists only once its set was detected.
     const TOKEN: Self;
+    const WINDOW: usize = 0;
 
     fn truncate(lanes: Self::f32s) -> Self::f32s;
     fn whole_numbers(lanes: Self::f32s) -> Self::u32s;
@@ -15,8 +15,8 @@ pub(crate) trait InstructionSet: pulp::Simd {
     unsafe fn load_transposed(address: impl Fn(usize) -> *const f32) -> [Self::f32s; 4];
 
     #[inline(always)]
-    fn taps_from_registers(_samples: &[f32], _offsets: Self::f32s) -> Option<[Self::f32s; 4]> {
-        None
+    fn taps(_window: &[f32], _offsets: Self::f32s) -> [Self::f32s; 4] {
+        unreachable!("this set has no window")
     }
 }
 
@@ -31,6 +31,8 @@ vector_basics!([S: InstructionSet] Dispatched<S>, |a, b| [
 ]);
 
 impl<S: InstructionSet> Vector for Dispatched<S> {
+    const WINDOW: usize = S::WINDOW;
+
     #[inline(always)]
     fn splat(value: f32) -> Self {
         Self(S::TOKEN.splat_f32s(value))
@@ -58,7 +60,10 @@ impl<S: InstructionSet> Vector for Dispatched<S> {
     #[inline(always)]
     fn zero_beyond(self, limit: Self) -> Self {
         let within = S::TOKEN.less_than_or_equal_f32s(self.abs().0, limit.0);
-        Self(S::TOKEN.select_f32s(within, self.0, Self::zero().0))
+        // This changes no lane that is kept. Without it, work in place is compiled to masked
+        // stores, which are five times slower on some CPUs.
+        let kept = self.max(Self::zero() - limit);
+        Self(S::TOKEN.select_f32s(within, kept.0, Self::zero().0))
     }
     #[inline(always)]
     fn add_pairs(self, other: Self) -> Self {
@@ -77,10 +82,7 @@ impl<S: InstructionSet> Vector for Dispatched<S> {
         bytemuck::cast(unsafe { S::load_transposed(address) })
     }
     #[inline(always)]
-    fn taps(samples: &[f32], offsets: Self) -> [Self; 4] {
-        match S::taps_from_registers(samples, offsets.0) {
-            Some(taps) => bytemuck::cast(taps),
-            None => taps_from_memory(samples, offsets),
-        }
+    fn taps(window: &[f32], offsets: Self) -> [Self; 4] {
+        bytemuck::cast(S::taps(window, offsets.0))
     }
 }

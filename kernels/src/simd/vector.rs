@@ -38,8 +38,8 @@ pub(crate) trait Vector:
     Pod + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
 {
     const LANES: usize = size_of::<Self>() / size_of::<f32>();
-    /// The samples that [`taps`](Self::taps) can look up in registers, if it can at all.
-    const WINDOW: usize = 2 * Self::LANES + 2;
+    /// The samples that [`taps`](Self::taps) can look up in registers. Most back ends cannot.
+    const WINDOW: usize = 0;
 
     fn splat(value: f32) -> Self;
     fn max(self, other: Self) -> Self;
@@ -71,13 +71,11 @@ pub(crate) trait Vector:
         addend - self * factor
     }
 
-    /// `samples[offset + k]` for `k` in `0..4` and each lane's whole-number offset.
-    ///
-    /// `samples` should be cut close to what the offsets span, but no shorter than [`Self::WINDOW`]:
-    /// a back end may then look them up in registers.
+    /// `window[offset + k]` for `k` in `0..4` and each lane's whole-number offset, all of which
+    /// must lie within [`Self::WINDOW`].
     #[inline(always)]
-    fn taps(samples: &[f32], offsets: Self) -> [Self; 4] {
-        taps_from_memory(samples, offsets)
+    fn taps(_window: &[f32], _offsets: Self) -> [Self; 4] {
+        unreachable!("this back end has no window")
     }
 
     /// The first four columns of `LANES` rows that lie `stride` apart.
@@ -166,21 +164,6 @@ pub(crate) trait Vector:
     }
 }
 
-#[inline(always)]
-pub(super) fn taps_from_memory<V: Vector>(samples: &[f32], offsets: V) -> [V; 4] {
-    let mut stretches = Stretches::<1>::new(samples, 4);
-    stretches.set(0, offsets);
-    // A load for each index is cheaper than the shuffles that the compiler would pick.
-    stretches.starts = *std::hint::black_box(&stretches.starts);
-    // SAFETY: each stretch is four floats long.
-    unsafe {
-        V::load_transposed(
-            #[inline(always)]
-            |lane| stretches.of(0, lane).as_ptr(),
-        )
-    }
-}
-
 /// A stretch of some samples for each lane of `N` vectors, checked against their bounds a vector
 /// at a time.
 pub(crate) struct Stretches<'a, const N: usize> {
@@ -207,6 +190,19 @@ impl<'a, const N: usize> Stretches<'a, N> {
         let start = self.starts[vector][lane] as usize;
         // SAFETY: `new` and `set` leave every start at least `len` from the end.
         unsafe { self.samples.get_unchecked(start..start + self.len) }
+    }
+
+    /// The first four samples of each of a vector's stretches: result `k` holds every lane's `k`th.
+    #[inline(always)]
+    pub fn columns<V: Vector>(&self, vector: usize) -> [V; 4] {
+        assert!(self.len >= 4);
+        // SAFETY: each stretch has four floats, as just checked.
+        unsafe {
+            V::load_transposed(
+                #[inline(always)]
+                |lane| self.of(vector, lane).as_ptr(),
+            )
+        }
     }
 }
 

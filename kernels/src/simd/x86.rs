@@ -60,6 +60,7 @@ impl InstructionSet for V3 {
 impl InstructionSet for V4 {
     // SAFETY: see the trait.
     const TOKEN: Self = unsafe { Self::new_unchecked() };
+    const WINDOW: usize = 34;
 
     #[inline(always)]
     fn truncate(lanes: Self::f32s) -> Self::f32s {
@@ -97,16 +98,16 @@ impl InstructionSet for V4 {
     }
 
     #[inline(always)]
-    fn taps_from_registers(samples: &[f32], offsets: Self::f32s) -> Option<[Self::f32s; 4]> {
+    fn taps(window: &[f32], offsets: Self::f32s) -> [Self::f32s; 4] {
         let avx = Self::TOKEN.avx512f;
-        let samples = <&[f32; 34]>::try_from(samples).ok()?;
+        let window = &window[..Self::WINDOW];
         let at = avx._mm512_cvttps_epi32(cast(offsets));
         let next = avx._mm512_add_epi32(at, avx._mm512_set1_epi32(1));
         let mut taps = [avx._mm512_setzero_ps(); 4];
         for k in 0..4 {
-            let [low, high]: [__m512; 2] = cast(*samples[k & 2..].first_chunk::<32>()?);
+            let [low, high]: [__m512; 2] = cast(window[k & 2..].as_chunks::<32>().0[0]);
             taps[k] = avx._mm512_permutex2var_ps(low, [at, next][k & 1], high);
         }
-        Some(cast(taps))
+        cast(taps)
     }
 }
