@@ -1,8 +1,8 @@
 //! Four-point Lagrange interpolation, one frame per lane.
 
 use super::Cursor;
-use super::walk::{Positions, RUN, Spare, Walk, window};
-use crate::simd::Vector;
+use super::walk::{RUN, Spare, Walk, window};
+use crate::simd::{Stretches, Vector};
 
 const TAPS: usize = 4;
 
@@ -13,40 +13,44 @@ pub(super) fn read<V: Vector>(
     fastest_step: f32,
     output: &mut [f32],
 ) {
-    let (mut walk, mut spare) = (Walk::<V>::new(cursor, fastest_step, TAPS), None);
+    let (mut walk, mut spare) = (Walk::new(cursor, fastest_step, TAPS), None);
     if V::WINDOW >= walk.span.max(TAPS) {
         let (whole, rest) = output.split_at_mut(output.len() / V::LANES * V::LANES);
         for frames in whole.chunks_exact_mut(V::LANES) {
-            from_registers(input, &mut walk, &mut spare).store(frames);
+            from_registers::<V>(input, &mut walk, &mut spare).store(frames);
         }
         if !rest.is_empty() {
-            from_registers(input, &mut walk, &mut spare).store_some(rest);
+            from_registers::<V>(input, &mut walk, &mut spare).store_some(rest);
         }
         return;
     }
-    let mut fractions = [V::zero(); RUN];
-    for run in output.chunks_mut(RUN * V::LANES) {
-        let samples = walk.run(
-            input,
-            (run.len(), TAPS),
-            &mut spare,
+    let mut fractions = [0.0; RUN];
+    for run in output.chunks_mut(RUN) {
+        let mut samples = Stretches::<RUN>::new(walk.window(input, run.len(), &mut spare), TAPS);
+        walk.run(
+            run.len(),
             #[inline(always)]
-            |vector, found| fractions[vector] = found,
+            |frame, starts: V, found| {
+                samples.set(frame, starts);
+                found.store(&mut fractions[frame..]);
+            },
         );
         let (whole, rest) = run.split_at_mut(run.len() / V::LANES * V::LANES);
         for (vector, frames) in whole.chunks_exact_mut(V::LANES).enumerate() {
-            interpolate(samples.columns(vector), fractions[vector]).store(frames);
+            let frame = vector * V::LANES;
+            interpolate(samples.columns(frame), V::load(&fractions[frame..])).store(frames);
         }
         if !rest.is_empty() {
-            let vector = whole.len() / V::LANES;
-            interpolate(samples.columns(vector), fractions[vector]).store_some(rest);
+            let frame = whole.len();
+            interpolate(samples.columns(frame), V::load(&fractions[frame..])).store_some(rest);
         }
     }
 }
 
 #[inline(always)]
-fn from_registers<V: Vector>(input: &[f32], walk: &mut Walk<V>, spare: &mut Spare) -> V {
-    let Positions { first, offsets, fractions } = walk.next();
+fn from_registers<V: Vector>(input: &[f32], walk: &mut Walk, spare: &mut Spare) -> V {
+    let (first, (offsets, fractions)) = (walk.first(), walk.offsets_and_fractions(0));
+    walk.advance(V::LANES);
     interpolate(V::taps(window(input, first, V::WINDOW, spare), offsets), fractions)
 }
 

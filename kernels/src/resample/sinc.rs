@@ -95,50 +95,44 @@ impl Filter {
         fastest_step: f32,
         output: &mut [f32],
     ) {
-        let walk = Walk::<V>::new(cursor, fastest_step, self.taps);
+        let walk = Walk::new(cursor, fastest_step, self.taps);
         // The usual lengths get loops of their own, which the compiler unrolls.
         match self.taps {
-            16 => self.read_with(16, input, walk, output),
-            32 => self.read_with(32, input, walk, output),
-            48 => self.read_with(48, input, walk, output),
-            taps => self.read_with(taps, input, walk, output),
+            16 => self.read_with::<V>(16, input, walk, output),
+            32 => self.read_with::<V>(32, input, walk, output),
+            48 => self.read_with::<V>(48, input, walk, output),
+            taps => self.read_with::<V>(taps, input, walk, output),
         }
     }
 
     #[inline(always)]
-    fn read_with<V: Vector>(
-        &self,
-        taps: usize,
-        input: &[f32],
-        mut walk: Walk<V>,
-        output: &mut [f32],
-    ) {
+    fn read_with<V: Vector>(&self, taps: usize, input: &[f32], mut walk: Walk, output: &mut [f32]) {
         let (mut entries, mut spare) = (Stretches::new(&self.table, 2 * taps), None);
-        let mut between = [V::zero(); RUN];
-        for run in output.chunks_mut(RUN * V::LANES) {
-            let samples = walk.run(
-                input,
-                (run.len(), taps),
-                &mut spare,
+        let mut between = [0.0; RUN];
+        for run in output.chunks_mut(RUN) {
+            let mut samples = Stretches::new(walk.window(input, run.len(), &mut spare), taps);
+            walk.run(
+                run.len(),
                 #[inline(always)]
-                |vector, fractions| {
+                |frame, starts, fractions: V| {
+                    samples.set(frame, starts);
                     let phases = fractions * V::splat(self.phases as i32 as f32);
-                    entries.set(vector, phases.trunc() * V::splat(2.0 * taps as f32));
-                    between[vector] = phases - phases.trunc();
+                    entries.set(frame, phases.trunc() * V::splat(2.0 * taps as f32));
+                    (phases - phases.trunc()).store(&mut between[frame..]);
                 },
             );
-            for (vector, frames) in run.chunks_mut(V::LANES).enumerate().take(RUN) {
+            for (vector, frames) in run.chunks_mut(V::LANES).enumerate().take(RUN / V::LANES) {
                 let products = Products {
                     entries: &entries,
                     samples: &samples,
-                    between: &between[vector],
-                    vector,
+                    between: &between,
+                    first: vector * V::LANES,
                     taps,
                 };
-                let sums = match V::LANES {
+                let sums: V = match V::LANES {
                     4 => products.of_four(0),
                     8 => products.of_eight(0),
-                    _ => products.of_eight(0).add_pairs(products.of_eight(8)),
+                    _ => products.of_eight::<V>(0).add_pairs(products.of_eight(8)),
                 };
                 sums.store_some(frames);
             }
@@ -147,32 +141,32 @@ impl Filter {
 }
 
 /// The dot products of a vector of frames. Adding pairs brings each down to one lane.
-struct Products<'a, V> {
+struct Products<'a> {
     entries: &'a Stretches<'a, RUN>,
     samples: &'a Stretches<'a, RUN>,
-    between: &'a V,
-    vector: usize,
+    between: &'a [f32; RUN],
+    /// The frame of the run that is in the first lane.
+    first: usize,
     taps: usize,
 }
 
-impl<V: Vector> Products<'_, V> {
+impl Products<'_> {
     #[inline(always)]
-    fn of_eight(&self, first: usize) -> V {
-        self.of_four(first).add_pairs(self.of_four(first + 4))
+    fn of_eight<V: Vector>(&self, lane: usize) -> V {
+        self.of_four::<V>(lane).add_pairs(self.of_four(lane + 4))
     }
 
     #[inline(always)]
-    fn of_four(&self, first: usize) -> V {
-        self.of(first)
-            .add_pairs(self.of(first + 1))
-            .add_pairs(self.of(first + 2).add_pairs(self.of(first + 3)))
+    fn of_four<V: Vector>(&self, lane: usize) -> V {
+        let first_two = self.of::<V>(lane).add_pairs(self.of(lane + 1));
+        first_two.add_pairs(self.of::<V>(lane + 2).add_pairs(self.of(lane + 3)))
     }
 
     #[inline(always)]
-    fn of(&self, frame: usize) -> V {
-        let (entry, samples) =
-            (self.entries.of(self.vector, frame), self.samples.of(self.vector, frame));
-        let (between, mut sum) = (V::splat(self.between.lanes()[frame]), V::zero());
+    fn of<V: Vector>(&self, lane: usize) -> V {
+        let frame = self.first + lane;
+        let (entry, samples) = (self.entries.of(frame), self.samples.of(frame));
+        let (between, mut sum) = (V::splat(self.between[frame]), V::zero());
         for n in (0..self.taps / V::LANES).map(|vector| vector * V::LANES) {
             let tap = V::load(&entry[self.taps + n..]).mul_add(between, V::load(&entry[n..]));
             let sample = V::load(&samples[n..]);

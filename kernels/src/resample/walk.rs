@@ -1,85 +1,91 @@
-//! Where each vector of frames falls in the input.
+//! Where each frame falls in the input.
 
 use super::Cursor;
 use super::sinc::MAX_TAPS;
-use crate::simd::{MAX_LANES, Stretches, Vector};
+use crate::simd::{MAX_LANES, Vector};
 
 const FROM_FIXED: f32 = 1.0 / (1u64 << 32) as f32;
-/// Vectors of frames whose positions are all found before any is read, so that no read waits.
-pub(super) const RUN: usize = 8;
-const MAX_WINDOW: usize = RUN * MAX_LANES * Cursor::MAX_STEP as usize + MAX_TAPS;
+/// Frames whose positions are worked out from one exact one. So few are precise enough as floats.
+const STRIDE: usize = MAX_LANES;
+/// Frames whose positions are all found before any is read, so that no read waits.
+pub(super) const RUN: usize = 8 * STRIDE;
+const MAX_WINDOW: usize = RUN * Cursor::MAX_STEP as usize + MAX_TAPS;
 
 /// Room to pad a window that reaches outside the input. It is seldom needed.
 pub(super) type Spare = Option<[f32; MAX_WINDOW]>;
 
-/// Steps a cursor a vector at a time. Positions within a vector are small enough for floats.
-pub(super) struct Walk<V> {
+/// Steps a cursor a stride at a time.
+pub(super) struct Walk {
     cursor: Cursor,
-    /// What each lane gains on the first from the cursor's acceleration.
-    gained: V,
-    /// The most samples that one vector's taps cover.
+    /// What each frame of a stride gains on the first from the cursor's acceleration.
+    gained: [f32; STRIDE],
+    /// The most samples that one stride's taps cover.
     pub span: usize,
 }
 
-pub(super) struct Positions<V> {
-    /// Each lane's taps start at `first + offset`.
-    pub first: i64,
-    pub offsets: V,
-    /// How far each lane is past the first of its two middle taps.
-    pub fractions: V,
-}
-
-impl<V: Vector> Walk<V> {
+impl Walk {
     #[inline(always)]
     pub fn new(cursor: Cursor, fastest_step: f32, taps: usize) -> Self {
-        let lanes = V::lane_numbers();
-        let acceleration = V::splat(0.5 * FROM_FIXED * cursor.acceleration as f32);
-        // The last lane's offset, with room for rounding.
-        let last_offset = (1.001 + fastest_step * (V::LANES - 1) as f32) as usize;
+        let acceleration = 0.5 * FROM_FIXED * cursor.acceleration as f32;
+        // The last frame's offset, with room for rounding.
+        let last_offset = (1.001 + fastest_step * (STRIDE - 1) as f32) as usize;
         Self {
             cursor: cursor.shifted(1 - taps as i64 / 2),
-            gained: lanes * (lanes - V::splat(1.0)) * acceleration,
+            gained: std::array::from_fn(|frame| (frame * frame - frame) as f32 * acceleration),
             span: last_offset + taps,
         }
     }
 
-    /// Steps over a run of `frames`, and returns each frame's `taps` samples. Each vector's
-    /// fractions go to `with_fractions`.
+    /// The sample at which the current stride's taps start.
     #[inline(always)]
-    pub fn run<'a>(
-        &mut self,
-        input: &'a [f32],
-        (frames, taps): (usize, usize),
-        spare: &'a mut Spare,
-        mut with_fractions: impl FnMut(usize, V),
-    ) -> Stretches<'a, RUN> {
-        let (first, mut last, mut starts) = (self.cursor.frame(), 0, [V::zero(); RUN]);
-        for vector in 0..frames.div_ceil(V::LANES).min(RUN) {
-            let positions = self.next();
-            with_fractions(vector, positions.fractions);
-            last = (positions.first - first) as i32;
-            starts[vector] = positions.offsets + V::splat(last as f32);
-        }
-        let len = (last.max(0) as usize + self.span).min(MAX_WINDOW);
-        let mut samples = Stretches::new(window(input, first, len, spare), taps);
-        for vector in 0..RUN {
-            samples.set(vector, starts[vector]);
-        }
-        samples
+    pub fn first(&self) -> i64 {
+        self.cursor.frame()
+    }
+
+    /// For a vector of the stride, from `frame` on: how far after [`first`](Self::first) each
+    /// lane's taps start, and how far the lane is past the first of its two middle taps.
+    #[inline(always)]
+    pub fn offsets_and_fractions<V: Vector>(&self, frame: usize) -> (V, V) {
+        let (Cursor { position, step, .. }, scale) = (self.cursor, V::splat(FROM_FIXED));
+        let frames = V::lane_numbers() + V::splat(frame as f32);
+        let gained = V::load(&self.gained[frame..]);
+        let start = V::splat(i64::from(position as u32) as f32).mul_add(scale, gained);
+        let exact = (frames * scale).mul_add(V::splat(step as f32), start);
+        (exact.trunc(), exact - exact.trunc())
     }
 
     #[inline(always)]
-    pub fn next(&mut self) -> Positions<V> {
-        let (cursor, scale) = (self.cursor, V::splat(FROM_FIXED));
-        let start = V::splat(i64::from(cursor.position as u32) as f32).mul_add(scale, self.gained);
-        let exact = (V::lane_numbers() * scale).mul_add(V::splat(cursor.step as f32), start);
-        self.cursor = cursor.advanced_briefly(V::LANES as i64);
-        Positions {
-            first: cursor.frame(),
-            offsets: exact.trunc(),
-            fractions: exact - exact.trunc(),
+    pub fn advance(&mut self, frames: usize) {
+        self.cursor = self.cursor.advanced_briefly(frames as i64);
+    }
+
+    /// The samples that the coming run of `frames` needs.
+    #[inline(always)]
+    pub fn window<'a>(&self, input: &'a [f32], frames: usize, spare: &'a mut Spare) -> &'a [f32] {
+        let last = self.cursor.advanced_briefly(((strides(frames) - 1) * STRIDE) as i64).frame();
+        let len = ((last - self.first()) as i32).max(0) as usize + self.span;
+        window(input, self.first(), len.min(MAX_WINDOW), spare)
+    }
+
+    /// Steps over a run of `frames`. For each vector, `found` gets its first frame, where its taps
+    /// start in the run's [window](Self::window), and its fractions.
+    #[inline(always)]
+    pub fn run<V: Vector>(&mut self, frames: usize, mut found: impl FnMut(usize, V, V)) {
+        let first = self.first();
+        for stride in 0..strides(frames) {
+            let passed = V::splat((self.first() - first) as i32 as f32);
+            for frame in (0..STRIDE / V::LANES).map(|vector| vector * V::LANES) {
+                let (offsets, fractions) = self.offsets_and_fractions::<V>(frame);
+                found(stride * STRIDE + frame, passed + offsets, fractions);
+            }
+            self.advance(STRIDE);
         }
     }
+}
+
+#[inline(always)]
+fn strides(frames: usize) -> usize {
+    frames.clamp(1, RUN).div_ceil(STRIDE)
 }
 
 /// `len` samples from `first`. If they reach outside `input`, they are padded in `spare`.

@@ -164,11 +164,11 @@ pub(crate) trait Vector:
     }
 }
 
-/// A stretch of some samples for each lane of `N` vectors, checked against their bounds a vector
-/// at a time.
+/// A stretch of some samples for each of `N` frames, checked against their bounds a vector at a
+/// time.
 pub(crate) struct Stretches<'a, const N: usize> {
     samples: &'a [f32],
-    starts: [[u32; MAX_LANES]; N],
+    starts: [u32; N],
     len: usize,
 }
 
@@ -176,31 +176,33 @@ impl<'a, const N: usize> Stretches<'a, N> {
     #[inline(always)]
     pub fn new(samples: &'a [f32], len: usize) -> Self {
         assert!(len <= samples.len());
-        Self { samples, starts: [[0; MAX_LANES]; N], len }
+        Self { samples, starts: [0; N], len }
     }
 
-    /// `starts` are whole numbers. One that is too late is moved back to fit.
+    /// Sets a vector of `starts`, which are whole numbers, from `frame` on. One that is too late is
+    /// moved back to fit.
     #[inline(always)]
-    pub fn set<V: Vector>(&mut self, vector: usize, starts: V) {
-        self.starts[vector] = starts.indices((self.samples.len() - self.len) as u32);
+    pub fn set<V: Vector>(&mut self, frame: usize, starts: V) {
+        let starts = starts.indices((self.samples.len() - self.len) as u32);
+        self.starts[frame..][..V::LANES].copy_from_slice(&starts[..V::LANES]);
     }
 
     #[inline(always)]
-    pub fn of(&self, vector: usize, lane: usize) -> &'a [f32] {
-        let start = self.starts[vector][lane] as usize;
+    pub fn of(&self, frame: usize) -> &'a [f32] {
+        let start = self.starts[frame] as usize;
         // SAFETY: `new` and `set` leave every start at least `len` from the end.
         unsafe { self.samples.get_unchecked(start..start + self.len) }
     }
 
-    /// The first four samples of each of a vector's stretches: result `k` holds every lane's `k`th.
+    /// The first four samples of a vector of stretches, from `frame` on, transposed.
     #[inline(always)]
-    pub fn columns<V: Vector>(&self, vector: usize) -> [V; 4] {
-        assert!(self.len >= 4);
+    pub fn columns<V: Vector>(&self, frame: usize) -> [V; 4] {
+        assert!(self.len >= 4 && frame <= N - V::LANES);
         // SAFETY: each stretch has four floats, as just checked.
         unsafe {
             V::load_transposed(
                 #[inline(always)]
-                |lane| self.of(vector, lane).as_ptr(),
+                |lane| self.of(frame + lane).as_ptr(),
             )
         }
     }
