@@ -101,6 +101,9 @@ impl Simd {
     }
 }
 
+/// Frames that are filtered before any is turned back into rows, so that those reads never wait.
+const RUN: usize = 64;
+
 #[inline(always)]
 fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: usize) {
     let frames = voices.frames();
@@ -128,37 +131,39 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
     let (mut terms, mut step, mut progress) = (now, [V::zero(); 4], V::zero());
     let moving = filters.iter().any(|filter| filter.now != filter.target);
     let leaps = filters.iter().any(LowPass::leaps).then_some(&*filters);
-    for start in (0..frames).step_by(V::LANES) {
-        let (mut by_voice, mut by_frame) = ([V::zero(); MAX_LANES], [V::zero(); MAX_LANES]);
-        for lane in 0..V::LANES {
+    let mut by_frame = [V::zero(); RUN];
+    for first in (0..frames).step_by(RUN) {
+        let by_frame = &mut by_frame[..RUN.min(frames - first).next_multiple_of(V::LANES)];
+        for (index, quad) in by_frame.as_chunks_mut::<4>().0.iter_mut().enumerate() {
+            let start = first + 4 * index;
+            // Straight stretches follow the curve, of one length so that the back ends agree.
+            if moving && start % MAX_LANES == 0 {
+                let end = frames.min(start + MAX_LANES);
+                let next = progress_at::<V>(end as f32 / frames as f32, leaps);
+                let pace = (next - progress) * V::splat(1.0 / (end - start) as f32);
+                for k in 0..4 {
+                    terms[k] = change[k].mul_add(progress, now[k]);
+                    step[k] = change[k] * pace;
+                }
+                progress = next;
+            }
             // Spare lanes repeat the last voice, and are thrown away.
-            let at = lane.min(filters.len() - 1) * stride + start;
-            by_voice[lane] = V::load(&samples[at..at + V::LANES]).sanitized();
-        }
-        V::transpose(&by_voice, &mut by_frame);
-        // Straight stretches follow the curve, of one length so that the back ends agree.
-        if moving && start % MAX_LANES == 0 {
-            let end = frames.min(start + MAX_LANES);
-            let next = progress_at::<V>(end as f32 / frames as f32, leaps);
-            let pace = (next - progress) * V::splat(1.0 / (end - start) as f32);
+            let mut input = V::columns_of_few(&samples[start..], stride, filters.len());
             for k in 0..4 {
-                terms[k] = change[k].mul_add(progress, now[k]);
-                step[k] = change[k] * pace;
+                input[k] = input[k].sanitized();
             }
-            progress = next;
-        }
-        match frames - start {
-            left if left < V::LANES => {
-                run::<V, true>(&mut by_frame[..left], &mut state, &mut terms, &step)
+            match frames.saturating_sub(start) {
+                left @ ..4 => {
+                    *quad = input;
+                    run::<V, true>(&mut quad[..left], &mut state, &mut terms, &step);
+                    continue;
+                }
+                _ if moving => run::<V, true>(&mut input, &mut state, &mut terms, &step),
+                _ => run::<V, false>(&mut input, &mut state, &mut terms, &step),
             }
-            _ if moving => run::<V, true>(&mut by_frame[..V::LANES], &mut state, &mut terms, &step),
-            _ => run::<V, false>(&mut by_frame[..V::LANES], &mut state, &mut terms, &step),
+            *quad = input;
         }
-        V::transpose(&by_frame, &mut by_voice);
-        for lane in (0..V::LANES).filter(|&lane| lane < filters.len()) {
-            let at = lane * stride + start;
-            by_voice[lane].store(&mut samples[at..at + V::LANES]);
-        }
+        write_rows(by_frame, &mut samples[first..], stride, filters.len());
     }
 
     let [band, low] = state;
@@ -167,6 +172,21 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
         let flushed = |value: f32| if value.abs() < 1e-20 { 0.0 } else { value };
         filter.state = [flushed(band.lanes()[lane]), flushed(low.lanes()[lane])];
         filter.now = filter.target;
+    }
+}
+
+/// Writes each of the first `count` lanes of `frames` to a row. The rows lie `stride` apart.
+#[inline(always)]
+fn write_rows<V: Vector>(frames: &[V], rows: &mut [f32], stride: usize, count: usize) {
+    for first in (0..count).step_by(4) {
+        for (index, square) in frames.chunks_exact(V::LANES).enumerate() {
+            let columns = V::columns(&bytemuck::cast_slice(square)[first..], V::LANES);
+            for k in 0..4 {
+                if first + k < count {
+                    columns[k].store(&mut rows[(first + k) * stride + index * V::LANES..]);
+                }
+            }
+        }
     }
 }
 

@@ -81,12 +81,19 @@ pub(crate) trait Vector:
     /// The first four columns of `LANES` rows that lie `stride` apart.
     #[inline(always)]
     fn columns(rows: &[f32], stride: usize) -> [Self; 4] {
-        assert!(stride <= rows.len() && (Self::LANES - 1) * stride + 4 <= rows.len());
+        Self::columns_of_few(rows, stride, Self::LANES)
+    }
+
+    /// As [`columns`](Self::columns), of only `count` rows. Spare lanes repeat the last.
+    #[inline(always)]
+    fn columns_of_few(rows: &[f32], stride: usize, count: usize) -> [Self; 4] {
+        let last = count.clamp(1, Self::LANES) - 1;
+        assert!(last.saturating_mul(stride).saturating_add(4) <= rows.len());
         // SAFETY: the last row's four floats end within `rows`, as just checked.
         unsafe {
             Self::load_transposed(
                 #[inline(always)]
-                |lane| rows.as_ptr().add(lane * stride),
+                |lane| rows.as_ptr().add(lane.min(last) * stride),
             )
         }
     }
