@@ -29,14 +29,18 @@ fn measure<V: Vector>(samples: &[f32]) -> Level {
     let (mut peak, mut energy) = (V::zero(), 0.0);
     // Sums move to `f64` before they grow large enough to swallow their terms.
     for run in samples.chunks(256 * V::LANES) {
-        let vectors = run.chunks_exact(V::LANES);
-        let last = V::load_some(vectors.remainder()).sanitized();
-        let mut squares = last * last;
-        peak = peak.max(last.abs());
-        for samples in vectors {
-            let sample = V::load(samples).sanitized();
+        let mut squares = V::zero();
+        // Vectors go in pairs, which halves the wait on each running value.
+        let pairs = run.chunks_exact(2 * V::LANES);
+        for samples in pairs.remainder().chunks(V::LANES) {
+            let sample = V::load_some(samples).sanitized();
             peak = peak.max(sample.abs());
             squares = sample.mul_add(sample, squares);
+        }
+        for pair in pairs {
+            let (a, b) = (V::load(pair).sanitized(), V::load(&pair[V::LANES..]).sanitized());
+            peak = peak.max(a.abs().max(b.abs()));
+            squares = squares + a.mul_add(a, b * b);
         }
         energy += f64::from(squares.lanes().iter().sum::<f32>());
     }
