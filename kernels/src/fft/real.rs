@@ -276,7 +276,7 @@ mod tests {
     fn an_impulse_has_the_phase_of_its_delay_in_every_bin() {
         for simd in Simd::available() {
             for bins in [64, 128, 256, 512, 1_024, 2_048, 8_192] {
-                let (fft, delay) = (RealFft::new(simd, bins), bins + 3);
+                let (fft, delay) = (RealFft::shared(simd, bins), bins + 3);
                 let [mut samples, mut column, mut spectrum] = [(); 3].map(|()| fft.new_column());
                 samples[delay] = 1.0;
                 fft.split_into_tiles(

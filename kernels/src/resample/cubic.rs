@@ -14,7 +14,7 @@ pub(super) fn read<V: Vector>(
     output: &mut [f32],
 ) {
     let (mut walk, mut spare) = (Walk::new(cursor, fastest_step, TAPS), None);
-    if V::WINDOW >= walk.span.max(TAPS) {
+    if V::WINDOW > 0 && walk.span <= V::WINDOW {
         let (whole, rest) = output.split_at_mut(output.len() / V::LANES * V::LANES);
         for frames in whole.chunks_exact_mut(V::LANES) {
             from_registers::<V>(input, &mut walk, &mut spare).store(frames);
@@ -54,8 +54,8 @@ fn from_registers<V: Vector>(input: &[f32], walk: &mut Walk, spare: &mut Spare) 
     interpolate(V::taps(window(input, first, V::WINDOW, spare), offsets), fractions)
 }
 
-/// Blends the line through the inner taps with the line through the outer ones. Of the forms of
-/// this cubic, that has the shortest wait from the taps to the result.
+/// Blends the line through the inner taps with the line through the outer ones. That takes fewer
+/// steps from the taps to the result than the cubic's coefficients would.
 #[inline(always)]
 fn interpolate<V: Vector>([before, at, after, beyond]: [V; TAPS], t: V) -> V {
     let third = V::splat(1.0 / 3.0);
