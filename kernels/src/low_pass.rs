@@ -132,10 +132,10 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
     let moving = filters.iter().any(|filter| filter.now != filter.target);
     let leaps = filters.iter().any(LowPass::leaps).then_some(&*filters);
     let mut by_frame = [V::zero(); RUN];
-    for first in (0..frames).step_by(RUN) {
-        let by_frame = &mut by_frame[..RUN.min(frames - first).next_multiple_of(V::LANES)];
+    for run_start in (0..frames).step_by(RUN) {
+        let by_frame = &mut by_frame[..RUN.min(frames - run_start).next_multiple_of(V::LANES)];
         for (index, quad) in by_frame.as_chunks_mut::<4>().0.iter_mut().enumerate() {
-            let start = first + 4 * index;
+            let start = run_start + 4 * index;
             // Straight stretches follow the curve, of one length so that the back ends agree.
             if moving && start % MAX_LANES == 0 {
                 let end = frames.min(start + MAX_LANES);
@@ -163,7 +163,7 @@ fn filter_group<V: Vector>(filters: &mut [LowPass], voices: &mut Planar, first: 
             }
             *quad = input;
         }
-        write_rows(by_frame, &mut samples[first..], stride, filters.len());
+        write_rows(by_frame, &mut samples[run_start..], stride, filters.len());
     }
 
     let [band, low] = state;

@@ -1,8 +1,8 @@
 //! Four-point Lagrange interpolation, one frame per lane.
 
 use super::Cursor;
-use super::walk::{RUN, Spare, Walk, window};
-use crate::simd::{Stretches, Vector};
+use super::walk::{RUN, Walk, window};
+use crate::simd::{Stretches, Vector, update};
 
 const TAPS: usize = 4;
 
@@ -15,14 +15,16 @@ pub(super) fn read<V: Vector>(
 ) {
     let (mut walk, mut spare) = (Walk::new(cursor, fastest_step, TAPS), None);
     if V::WINDOW > 0 && walk.span <= V::WINDOW {
-        let (whole, rest) = output.split_at_mut(output.len() / V::LANES * V::LANES);
-        for frames in whole.chunks_exact_mut(V::LANES) {
-            from_registers::<V>(input, &mut walk, &mut spare).store(frames);
-        }
-        if !rest.is_empty() {
-            from_registers::<V>(input, &mut walk, &mut spare).store_some(rest);
-        }
-        return;
+        return update(
+            output,
+            #[inline(always)]
+            |_: V| {
+                let samples = window(input, walk.first(), V::WINDOW, &mut spare);
+                let (offsets, fractions) = walk.offsets_and_fractions(0);
+                walk.advance(V::LANES);
+                interpolate(V::taps(samples, offsets), fractions)
+            },
+        );
     }
     let mut fractions = [0.0; RUN];
     for run in output.chunks_mut(RUN) {
@@ -35,23 +37,17 @@ pub(super) fn read<V: Vector>(
                 found.store(&mut fractions[frame..]);
             },
         );
-        let (whole, rest) = run.split_at_mut(run.len() / V::LANES * V::LANES);
-        for (vector, frames) in whole.chunks_exact_mut(V::LANES).enumerate() {
-            let frame = vector * V::LANES;
-            interpolate(samples.columns(frame), V::load(&fractions[frame..])).store(frames);
-        }
-        if !rest.is_empty() {
-            let frame = whole.len();
-            interpolate(samples.columns(frame), V::load(&fractions[frame..])).store_some(rest);
-        }
+        let mut frame = 0;
+        update(
+            run,
+            #[inline(always)]
+            |_: V| {
+                let vector = interpolate(samples.columns(frame), V::load(&fractions[frame..]));
+                frame += V::LANES;
+                vector
+            },
+        );
     }
-}
-
-#[inline(always)]
-fn from_registers<V: Vector>(input: &[f32], walk: &mut Walk, spare: &mut Spare) -> V {
-    let (first, (offsets, fractions)) = (walk.first(), walk.offsets_and_fractions(0));
-    walk.advance(V::LANES);
-    interpolate(V::taps(window(input, first, V::WINDOW, spare), offsets), fractions)
 }
 
 /// Blends the line through the inner taps with the line through the outer ones. That takes fewer

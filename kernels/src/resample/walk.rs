@@ -12,7 +12,7 @@ pub(super) const RUN: usize = 8 * STRIDE;
 const MAX_WINDOW: usize = RUN * Cursor::MAX_STEP as usize + MAX_TAPS;
 
 /// Room to pad a window that reaches outside the input. It is seldom needed.
-pub(super) type Spare = Option<[f32; MAX_WINDOW]>;
+type Spare = Option<[f32; MAX_WINDOW]>;
 
 /// Steps a cursor a stride at a time.
 pub(super) struct Walk {

@@ -61,7 +61,7 @@ impl<S: InstructionSet> Vector for Dispatched<S> {
     fn zero_beyond(self, limit: Self) -> Self {
         let within = S::TOKEN.less_than_or_equal_f32s(self.abs().0, limit.0);
         // This changes no lane that is kept. Without it, work in place is compiled to masked
-        // stores, which are five times slower on some CPUs.
+        // stores, which are several times slower on some CPUs.
         let kept = self.max(Self::zero() - limit);
         Self(S::TOKEN.select_f32s(within, kept.0, Self::zero().0))
     }
